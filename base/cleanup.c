@@ -1,0 +1,156 @@
+/*
+ * A janitor process holds the list of what to clean up, and acts when its socket closes. That
+ * covers signals that no handler sees, and keeps the handlers down to "close and wait".
+ */
+#include "base/cleanup.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct chore {
+    pid_t group; /* negative to drop it; 0 for a path */
+    char path[PATH_MAX];
+};
+
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+static int janitor_socket = -1;
+static pid_t janitor, owner;
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void remove_tree(const char *path)
+{
+    if (path)
+        nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static _Noreturn void serve(int socket)
+{
+    setsid();
+    prctl(PR_SET_NAME, "janitor");
+    dup2(socket, STDIN_FILENO);
+    closefrom(STDOUT_FILENO);
+
+    struct strings paths = {0};
+    pid_t *groups = NULL;
+    size_t group_count = 0;
+    for (struct chore chore; recv(STDIN_FILENO, &chore, sizeof chore, 0) > 0;) {
+        if (chore.group == 0)
+            strings_add(&paths, chore.path);
+        else if (chore.group > 0)
+            *ARRAY_PUSH(groups, group_count) = chore.group;
+        for (size_t i = 0; i < group_count; i++)
+            if (groups[i] == -chore.group)
+                groups[i] = groups[--group_count];
+    }
+    for (size_t i = 0; i < group_count; i++)
+        kill(-groups[i], SIGKILL);
+    for (size_t i = 0; i < paths.count; i++)
+        remove_tree(paths.items[i]);
+    _exit(0);
+}
+
+static void await_janitor(void)
+{
+    if (getpid() != owner)
+        return;
+    shutdown(janitor_socket, SHUT_WR);
+    while (waitpid(janitor, NULL, 0) < 0 && errno == EINTR)
+        continue;
+}
+
+static void on_fatal_signal(int number)
+{
+    await_janitor();
+    raise(number);
+}
+
+/* A signal that is ignored, as under nohup, or that a command handles itself, stays so. */
+static void watch_signals(void)
+{
+    struct sigaction wanted = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction current;
+        if (sigaction(fatal_signals[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+            sigaction(fatal_signals[i], &wanted, NULL);
+    }
+}
+
+static void start_janitor(void)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    janitor = fork();
+    if (janitor == 0) {
+        close(ends[0]);
+        serve(ends[1]);
+    }
+    close(ends[1]);
+    janitor_socket = ends[0];
+    if (janitor > 0) {
+        owner = getpid();
+        atexit(await_janitor);
+        watch_signals();
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static void post(pid_t group, const char *path)
+{
+    if (janitor_socket < 0)
+        start_janitor();
+    struct chore chore = {.group = group};
+    snprintf(chore.path, sizeof chore.path, "%s", path);
+    send(janitor_socket, &chore, offsetof(struct chore, path) + strlen(chore.path) + 1,
+         MSG_NOSIGNAL);
+}
+
+void cleanup_add_path(const char *path)
+{
+    post(0, path);
+}
+
+void cleanup_add_group(pid_t group)
+{
+    post(group, "");
+}
+
+void cleanup_drop_group(pid_t group)
+{
+    post(-group, "");
+}
+
+char *temp_dir_new(struct error *err)
+{
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent)
+        parent = "/tmp";
+    char *pattern = xprintf("%s/cperf-XXXXXX", parent);
+    char *path = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    if (path)
+        cleanup_add_path(path);
+    else
+        error_format_errno(err, "cannot make a temporary directory in %s (set TMPDIR)", parent);
+    free(pattern);
+    return path;
+}

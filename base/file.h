@@ -1,0 +1,19 @@
+/* Reads and writes whole files. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Appends the file, or standard input for "-", and refuses one of more than `limit` bytes. */
+bool file_read(const char *path, size_t limit, struct buffer *into, struct error *err);
+
+/* The file that execvp would run for this name, for the caller to free; else NULL and errno. */
+char *file_on_path(const char *name);
+
+/* Tells early whether file_write could work, and changes nothing. */
+bool file_check_writable(const char *path, struct error *err);
+
+/* Replaces the file whole or not at all. A device or a pipe is written in place. */
+bool file_write(const char *path, const void *data, size_t size, struct error *err);
+
+/* Writes everything, through short writes and signals. On failure errno says why. */
+bool fd_write(int fd, const void *data, size_t size);

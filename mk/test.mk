@@ -1,0 +1,19 @@
+# The suites. `make test ONLY=word` runs the files whose path has that word; so do interop and bench.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+SUITE_ENV = CPERF_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(CURDIR)/tests PYTHONDONTWRITEBYTECODE=1 \
+	PATH="$(TOOLS)/bin:$$PATH"
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $(filter %.o,$^) $(filter-out $(CORE),$(filter %.a,$^)) $(CORE) $(LIBS) -lcmocka
+
+.PHONY: test interop bench
+test: all $(call only,$(UNIT_TESTS))
+	@$(SUITE_ENV) $(PYTHON) tests/run.py $(call only,$(UNIT_TESTS) $(wildcard tests/cli/test_*.py))
+
+interop: all
+	@$(SUITE_ENV) $(PYTHON) tests/run.py $(call only,$(wildcard tests/interop/test_*.py))
+
+bench: all
+	@status=0; for script in $(call only,$(sort $(wildcard tests/bench/bench_*.py))); do \
+		$(SUITE_ENV) $(PYTHON) $$script || status=1; done; exit $$status
