@@ -1,0 +1,24 @@
+/*
+ * All that counters/ asks of the kernel. A test that defines these functions itself links without
+ * kernel.c, and so can stand in for any machine.
+ */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* perf_event_open, close-on-exec and through signals. On failure -1, and errno says why. */
+int kernel_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd);
+/* Starts the group that this descriptor leads. */
+bool kernel_enable(int fd);
+ssize_t kernel_read(int fd, void *into, size_t size);
+void kernel_close(int fd);
+
+/* The CPUs that the calling thread may use. */
+bool kernel_get_affinity(cpu_set_t *cpus);
+bool kernel_set_affinity(const cpu_set_t *cpus);
+
+/* A file in /proc or /sys without its last newline, for the caller to free; else NULL. */
+char *kernel_setting(const char *path);
