@@ -1,0 +1,17 @@
+/* The names in an exact profile, which callgrind counts. */
+#pragma once
+
+/*
+ * The sample types. Each sample has one location. An instruction has one
+ * sample with its executions and misses, and one more for each address that it jumped to or
+ * called, with that address as the numeric label EXACT_TARGET. A tail call is a jump.
+ */
+#define EXACT_INSTRUCTIONS "instructions"
+#define EXACT_JUMPS "jumps-taken"
+#define EXACT_CALLS "calls"
+#define EXACT_BRANCH_MISSES "sim-branch-misses"
+#define EXACT_CACHE_MISSES "sim-cache-misses" /* in the last level */
+#define EXACT_L1_MISSES "sim-l1d-misses"
+#define EXACT_TARGET "target"
+/* A string label on every sample of a job that diverged: the function that callgrind never ran. */
+#define EXACT_DIVERGED "diverged"

@@ -1,0 +1,91 @@
+/*
+ * An executable or shared library: its symbols, code and debug information. Addresses are the
+ * file's own, as objdump shows them. What a function returns lives as long as the object.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct object;
+
+/* Finds a separate debug file by build id or debuglink, and never asks the network. */
+struct object *object_open(const char *path, struct error *err);
+/* The same for an image in memory, which it copies. */
+struct object *object_open_memory(const char *name, const void *data, size_t size,
+                                  struct error *err);
+void object_close(struct object *object);
+
+const char *object_path(const struct object *object);
+/* In hexadecimal; empty if there is none. */
+const char *object_build_id(const struct object *object);
+/* The same for a path, for the caller to free; NULL if it has none or is not ELF. */
+char *build_id_of(const char *path);
+/* Such as EM_X86_64. */
+unsigned object_machine(const struct object *object);
+/* Whether it may be loaded anywhere: a shared library or a PIE. */
+bool object_is_movable(const struct object *object);
+/* Whether neither it nor its debug file has more than the dynamic symbols. */
+bool object_is_stripped(const struct object *object);
+bool object_has_debug_info(struct object *object);
+
+/* A part of the file that is loaded. */
+struct segment {
+    uint64_t address, offset, size;
+    bool executable;
+};
+
+/* NULL if nothing is loaded at that address, or from that offset in the file. */
+const struct segment *object_segment_at(const struct object *object, uint64_t address);
+const struct segment *object_segment_at_offset(const struct object *object, uint64_t offset);
+/* The executable segment that has some of these bytes of the file, or NULL. */
+const struct segment *object_code_in(const struct object *object, uint64_t offset, uint64_t size);
+/* The code or data at an address and how many bytes follow in its segment, or NULL. */
+const uint8_t *object_bytes(const struct object *object, uint64_t address, size_t *available);
+
+/* A function, or a PLT stub under a name such as "memcpy@plt". */
+struct symbol {
+    const char *name; /* as the linker spells it; see demangle */
+    uint64_t start, end;
+};
+
+/* In order of address, one for each start. */
+const struct symbol *object_symbols(struct object *object, size_t *count);
+/* NULL if no symbol covers the address. */
+const struct symbol *object_symbol_at(struct object *object, uint64_t address);
+/*
+ * The range of the function at an address: its symbol's, or in a stripped file that of its
+ * unwinding entry.
+ */
+bool object_function_range(struct object *object, uint64_t address, uint64_t *start, uint64_t *end);
+/* The function that the loader puts in a slot of the GOT, as in `call *slot(%rip)`, or NULL. */
+const char *object_slot_name(struct object *object, uint64_t slot);
+
+/* A C++ or Rust name without parameters or hash, or else a copy. The caller frees it. */
+char *demangle(const char *name);
+
+struct source_frame {
+    const char *function;    /* demangled */
+    const char *system_name; /* as the linker spells it */
+    const char *file;        /* empty if unknown, as the lines are then 0 */
+    int line, start_line;
+};
+
+enum { MAX_INLINE_DEPTH = 64 };
+
+/*
+ * The functions at an address, the innermost inlined one first, each outer one with the line of
+ * its call. Without debug information it is the symbol alone; without that, none.
+ */
+size_t object_frames(struct object *object, uint64_t address,
+                     struct source_frame frames[MAX_INLINE_DEPTH]);
+
+/* The compiler, and any flags that it recorded, of the code at an address; or NULL. */
+const char *object_producer(struct object *object, uint64_t address);
+
+enum optimization { OPTIMIZATION_UNKNOWN, OPTIMIZED, UNOPTIMIZED };
+
+/* From the recorded flags, else from where the function keeps its variables. */
+enum optimization object_optimization(struct object *object, uint64_t address);
