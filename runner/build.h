@@ -1,0 +1,19 @@
+/* Compiles benchmark sources against the installed header and library. */
+#pragma once
+
+#include "runner/program.h"
+
+struct build {
+    const char *cc;     /* the compiler and its flags, quoted as for a shell; NULL for cc -O2 */
+    char *const *files; /* both end with NULL */
+    char *const *link_args;
+    const char *output; /* NULL for a file that goes when cperf ends */
+    bool verbose;
+};
+
+/* Whether a compiler would take the file, going by its name. */
+bool build_takes(const char *path);
+
+/* Builds, then does as program_new. The compiler's messages go to standard error. */
+struct program *build_program(const struct build *build, const struct strings *env,
+                              uint64_t timeout_ns, struct error *err);

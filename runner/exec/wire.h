@@ -1,0 +1,16 @@
+/*
+ * What cperf and its launcher say on their socket. The command's process sends its pid_t and waits
+ * for one byte before its exec; when it has ended, the launcher sends an outcome.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <sys/resource.h>
+
+struct outcome {
+    int exec_errno; /* 0 if the command started */
+    int status;
+    /* From just before the exec: */
+    struct rusage usage;
+    uint64_t wall_ns;
+};

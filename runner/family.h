@@ -1,0 +1,43 @@
+/* A running process and all that descend from it, followed through /proc. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Totals since the processes began. */
+struct spent {
+    uint64_t cpu_ns, page_faults;
+};
+
+struct member {
+    pid_t pid, parent;
+    bool ended; /* and waits to be reaped */
+    uint64_t threads, rss_bytes;
+    struct spent own, reaped; /* by itself, and by the children that it waited for */
+};
+
+/* Start as `{.root = pid}`, then call family_update. */
+struct family {
+    pid_t root;
+    struct member *members;
+    size_t count;
+    uint64_t threads, rss_bytes; /* sums, so a page that two processes share counts twice */
+    struct spent spent;          /* by present and past members */
+
+    struct spent departed;
+    pid_t *strangers; /* sorted: the other processes at the last update */
+    size_t stranger_count;
+};
+
+/* Looks again. Returns whether the root still runs. */
+bool family_update(struct family *family);
+void family_free(struct family *family);
+
+/* The most that the process has had resident since its exec; 0 if it is gone. */
+uint64_t member_peak_rss(pid_t pid);
+
+/* Adds the files that the process has mapped as code; none if it is gone. */
+void member_code_files(pid_t pid, struct strings *paths);

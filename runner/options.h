@@ -1,0 +1,58 @@
+/* What the user asked of a run. cli/run_flags.c has the flags. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdint.h>
+
+/* One of the two is 0. */
+struct benchtime {
+    uint64_t ns, iterations;
+};
+
+enum counter_source { SOURCE_AUTO, SOURCE_PMU, SOURCE_MODEL };
+
+struct counter_options {
+    const char *events; /* as typed; NULL if none were asked for */
+    enum counter_source source;
+};
+
+struct profile_options {
+    const char *cpu_path, *event;
+    uint64_t hz;
+
+    const char *count_path;
+
+    const char *heap_path;
+    uint64_t heap_rate;
+    bool memstats;
+};
+
+struct cpu_list {
+    unsigned values[64];
+    size_t count; /* 0: the CPUs that the worker may use */
+};
+
+struct shuffle {
+    bool on;
+    uint64_t seed;
+};
+
+struct shard {
+    uint64_t index, count; /* the index counts from 1; a count of 0 means all */
+};
+
+enum { NOT_PINNED = -1 };
+
+struct run_options {
+    const char *bench, *skip, *list, *pkg;
+    struct benchtime benchtime;
+    uint64_t count, timeout_ns;
+    struct cpu_list cpus;
+    struct shuffle shuffle;
+    struct shard shard;
+    int pin;
+    bool benchmem, failfast, verbose;
+    struct counter_options counters;
+    struct profile_options profiles;
+};

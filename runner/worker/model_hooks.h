@@ -1,0 +1,11 @@
+/* Tells callgrind where the measured region lies. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Around a batch, on the first thread, for all threads. */
+void model_batch_start(void);
+void model_batch_stop(void);
+
+/* Each thread starts out collecting. What a thread turns off for all, it must next turn on. */
+void model_collect(bool on, bool all_threads);

@@ -1,0 +1,135 @@
+/*
+ * The messages between the supervisor and a worker, on the stream socket named by $CPERF_WORKER_FD.
+ *
+ *   worker: HELLO    supervisor: LIST           worker: ENTRY..., DONE
+ *   worker: HELLO    supervisor: ENTER          worker: READY
+ *                    supervisor: RUN            worker: BATCH            (any number of times)
+ *                    supervisor: FINISH         worker: METRIC..., DONE
+ *
+ * FAIL or SKIP may take the place of any answer. Benchmark binaries outlive releases, so numbers
+ * keep their meaning, structs grow only at their end, a short struct reads as padded with zeros,
+ * and the supervisor passes over types that it does not know.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#define WIRE_FD_VARIABLE "CPERF_WORKER_FD"
+#define WIRE_MAGIC UINT64_C(0x6b77667265706300)
+
+enum {
+    WIRE_VERSION = 1,
+    WIRE_MAX_NAME = 4096,       /* bytes in a benchmark's name */
+    WIRE_MAX_TEXT = 16384,      /* bytes of text in a message */
+    WIRE_MAX_BODY = 16384,      /* bytes of struct in a message */
+    WIRE_MAX_ENTRIES = 1000000, /* benchmarks in a binary */
+    WIRE_MAX_METRICS = 256,     /* custom units of a benchmark */
+    WIRE_MAX_THREADS = 4096,    /* -cpu */
+    WIRE_COUNTER_WORDS = 64,    /* words in one read of a counter group */
+};
+
+enum wire_type {
+    WIRE_HELLO = 1,   /* wire_hello; the text is the path of the object whose malloc is in use */
+    WIRE_LIST = 2,    /* nothing */
+    WIRE_ENTRY = 3,   /* wire_entry; the text is name, NUL, source file, NUL, compiler */
+    WIRE_ENTER = 4,   /* wire_enter; the text is the name */
+    WIRE_READY = 5,   /* nothing: every thread is at CPERF_LOOP */
+    WIRE_RUN = 6,     /* wire_run */
+    WIRE_BATCH = 7,   /* wire_batch */
+    WIRE_FINISH = 8,  /* nothing */
+    WIRE_METRIC = 9,  /* wire_metric; the text is the unit */
+    WIRE_DONE = 10,   /* wire_done */
+    WIRE_FAIL = 11,   /* the text is the cause */
+    WIRE_SKIP = 12,   /* the text is the reason */
+    WIRE_ATTACH = 13, /* wire_attach, with a descriptor; comes before a RUN and has no answer */
+};
+
+/* Followed by the struct, then by the text, which has no closing NUL. */
+struct wire_header {
+    uint32_t type, body_size, text_size;
+};
+
+enum wire_sanitizer { WIRE_ASAN = 1, WIRE_TSAN = 2, WIRE_MSAN = 4, WIRE_UBSAN = 8, WIRE_LSAN = 16 };
+
+/* The ways to allocate that went past the hooks when the worker tried them. */
+enum wire_heap_gap { WIRE_GAP_MALLOC = 1, WIRE_GAP_LIBC = 2, WIRE_GAP_NEW = 4 };
+
+struct wire_hello {
+    uint64_t magic;
+    uint32_t version;
+    uint32_t sanitizers, heap_gaps;
+    uint32_t reserved;
+    uint64_t harness_start, harness_end; /* run-time addresses of all code but the heap hooks */
+};
+
+enum wire_trait { WIRE_PARALLEL = 1, WIRE_UNOPTIMIZED = 2 };
+
+struct wire_entry {
+    uint32_t traits;
+};
+
+struct wire_enter {
+    uint32_t threads; /* what -cpu asks for; a benchmark that is not parallel runs on one */
+};
+
+/* What happens at each edge of the measured region: start, pause, resume and stop. */
+enum wire_run_flag {
+    WIRE_RUN_COUNTERS = 1, /* read the attached counter group */
+    WIRE_RUN_USAGE = 2,    /* read CPU time and getrusage */
+    WIRE_RUN_CLOCK = 4,    /* time a chain of additions before and after the batch */
+    WIRE_RUN_MODEL = 8,    /* under callgrind: collect between the edges, and dump afterwards */
+    /* In place of the user's loop, one like it on one thread, whose body is a pause and a resume.
+     */
+    WIRE_RUN_PAUSE_PROBE = 16,
+    WIRE_RUN_SCHEDULE = 32, /* around the whole batch, read how the scheduler treated it */
+    WIRE_RUN_SAMPLES = 64,  /* note pauses in the attached sample log; see sample_log.h */
+    WIRE_RUN_HEAP = 256,    /* record allocations in the attached heap log; see heap_log.h */
+    WIRE_RUN_STACK = 512,   /* find the deepest stack of the looping threads */
+};
+
+/* With 0 iterations the worker crosses the same edges, which measures what they cost. */
+struct wire_run {
+    uint64_t iterations;
+    uint32_t flags;
+    uint32_t reserved;
+};
+
+/* Totals between the edges, over all threads. */
+struct wire_batch {
+    uint64_t iterations;
+    uint64_t timed_ns;
+    uint64_t start_ns, stop_ns; /* CLOCK_MONOTONIC; pauses lie between */
+    uint64_t pauses;
+    uint64_t allocations, allocated_bytes;
+    uint64_t cpu_ns, page_faults, context_switches; /* WIRE_RUN_USAGE */
+    double clock_ghz[2];                            /* WIRE_RUN_CLOCK: before and after */
+    /*
+     * WIRE_RUN_COUNTERS: the words of a read(), each summed as its rise from edge to edge.
+     * There are none if a read failed or came short.
+     */
+    uint64_t counter_words;
+    uint64_t counters[WIRE_COUNTER_WORDS];
+    /* WIRE_RUN_SCHEDULE, pauses included: the first thread's CPU time and sleeps; others' time. */
+    uint64_t own_cpu_ns, sleeps, others_cpu_ns;
+    uint64_t stack_bytes; /* WIRE_RUN_STACK; UINT64_MAX if it could not be told */
+};
+
+struct wire_metric {
+    double value;
+};
+
+struct wire_done {
+    uint64_t bytes_per_op;
+};
+
+enum wire_slot {
+    WIRE_SLOT_COUNTERS = 0,
+    WIRE_SLOT_SAMPLES = 1,
+    WIRE_SLOT_HEAP = 4,
+    WIRE_SLOTS = 8
+};
+
+/* The descriptor replaces the one in that slot. */
+struct wire_attach {
+    uint32_t slot;
+};
