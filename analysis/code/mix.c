@@ -1,0 +1,130 @@
+/* Instruction mixes. */
+#include "analysis/code/mix.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+static struct tally *find_tally(const struct mix *mix, const char *operation)
+{
+    for (size_t i = 0; i < mix->count; i++)
+        if (strcmp(mix->tallies[i].operation, operation) == 0)
+            return &mix->tallies[i];
+    return NULL;
+}
+
+const struct tally *mix_tally(const struct mix *mix, const char *operation)
+{
+    static const struct tally none = {.operation = ""};
+    const struct tally *tally = find_tally(mix, operation);
+    return tally ? tally : &none;
+}
+
+double instruction_heat(const struct instruction *instruction)
+{
+    const struct loop *loop = instruction->loop;
+    double share = loop ? loop->time_share : instruction->time_share;
+    return instruction->weight * (1 + (share + instruction->block_share) / 1000);
+}
+
+static void keep_heaviest(const struct instruction **heaviest, const struct instruction *other)
+{
+    if (!*heaviest || instruction_heat(other) > instruction_heat(*heaviest))
+        *heaviest = other;
+}
+
+static void add_tally(struct mix *mix, const char *operation, bool is_work,
+                      const struct instruction *instruction)
+{
+    struct tally *tally = find_tally(mix, operation);
+    if (!tally) {
+        tally = ARRAY_PUSH(mix->tallies, mix->count);
+        *tally = (struct tally){.operation = operation, .is_work = is_work};
+    }
+    tally->weight += instruction->weight;
+    tally->sites++;
+    tally->live_sites += instruction->weight > 0;
+    keep_heaviest(&tally->heaviest, instruction);
+}
+
+static bool is_work(const struct instruction *instruction)
+{
+    const uint32_t overhead = 1U << IS_BRANCH | 1U << IS_JUMP | 1U << IS_RETURN | 1U << IS_MOVE |
+                              1U << IS_COMPARE | 1U << IS_STEP;
+    return !(instruction->traits & overhead);
+}
+
+void mix_add(struct mix *mix, const struct instruction *instruction)
+{
+    mix->instructions += instruction->count;
+    mix->time_share += instruction->time_share;
+    for (size_t i = 0; i < MISS_COUNT; i++)
+        mix->misses[i] += instruction->misses[i];
+    if (has_trait(instruction, IS_NOP))
+        return;
+    mix->weight += instruction->weight;
+    if (instruction->routine->in_memory_function)
+        return;
+    mix->shape += instruction->shape;
+    mix->constants += instruction->shape * (uint64_t)instruction->constant;
+    for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
+        if (has_trait(instruction, trait) && instruction->weight > 0) {
+            mix->traits[trait] += instruction->weight;
+            keep_heaviest(&mix->heaviest[trait], instruction);
+        }
+    if (has_trait(instruction, IS_VECTOR))
+        mix->vector_bytes += instruction->weight * instruction->width;
+    add_tally(mix, instruction->operation, is_work(instruction), instruction);
+    if (has_trait(instruction, IS_LOAD))
+        add_tally(mix, ANY_LOAD, true, instruction);
+    if (has_trait(instruction, IS_STORE))
+        add_tally(mix, ANY_STORE, true, instruction);
+}
+
+void mix_add_loop(struct mix *mix, const struct loop *loop, bool nested)
+{
+    for (const struct instruction *at = loop->first; at <= loop->last; at++)
+        if (at->loop == loop || (nested && loop_contains(loop, at->loop)))
+            mix_add(mix, at);
+}
+
+void mix_free(struct mix *mix)
+{
+    free(mix->tallies);
+    *mix = (struct mix){0};
+}
+
+static double weight_but_moves(const struct tally *tally)
+{
+    return strcmp(tally->operation, "mov") == 0 ? 0 : tally->weight;
+}
+
+static double total_but_moves(const struct mix *mix)
+{
+    double total = 0;
+    for (size_t i = 0; i < mix->count; i++)
+        total += weight_but_moves(&mix->tallies[i]);
+    return total;
+}
+
+double mix_similarity(const struct mix *a, const struct mix *b)
+{
+    double total_a = total_but_moves(a), total_b = total_but_moves(b), common = 0;
+    if (total_a == 0 || total_b == 0)
+        return total_a == total_b;
+    for (const struct tally *tally = a->tallies; tally < a->tallies + a->count; tally++)
+        common += fmin(weight_but_moves(tally) / total_a,
+                       mix_tally(b, tally->operation)->weight / total_b);
+    return common;
+}
+
+double mean_vector_bytes(const struct mix *mix)
+{
+    return mix->traits[IS_VECTOR] > 0 ? mix->vector_bytes / mix->traits[IS_VECTOR] : 0;
+}
+
+double likeness(double a, double b)
+{
+    return a == b ? 1 : fmin(a, b) / fmax(a, b);
+}

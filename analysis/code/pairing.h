@@ -1,0 +1,45 @@
+/*
+ * Divides the code of both sides into matches: pieces that do the same job. A match is a loop that
+ * both sides have, or a function that both have, less such loops. What only one side has, a loop
+ * or a function, belongs to the match around it. So a loop that was unrolled away meets its copies,
+ * and a function meets the place where it was inlined.
+ */
+#pragma once
+
+#include "analysis/code/mix.h"
+#include "analysis/code/side.h"
+#include "base/side.h"
+
+/* One side of a match. */
+struct part {
+    struct instruction **code; /* by routine, and within one by address */
+    size_t count;
+    struct loop **loops; /* those that repeat, the one that runs most first */
+    size_t loop_count;
+    struct mix mix;
+};
+
+struct code_match {
+    struct part parts[SIDES];
+    bool is_allocator;
+};
+
+struct pairing {
+    struct code_match **matches;
+    size_t count;
+};
+
+/* The sides must have been weighed, with the same `exact`. */
+void pairing_make(struct pairing *pairing, struct side sides[SIDES], bool exact);
+void pairing_free(struct pairing *pairing);
+
+struct code_match *pairing_add_match(struct pairing *pairing);
+/* Adds the code of another match, which keeps it too. */
+void match_absorb(struct code_match *match, const struct code_match *other);
+
+/* Whether a loop of one lies right within the other, on either side. */
+bool matches_border(const struct code_match *a, const struct code_match *b);
+
+bool loop_repeats(const struct loop *loop, bool exact);
+/* A step of pairing_make. Loops pair within a routine's `family`, or by their function's name. */
+void pair_loops(struct pairing *pairing, struct side sides[SIDES], bool exact);

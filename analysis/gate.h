@@ -1,0 +1,51 @@
+/* The regression gate: limits on how much worse each unit may get, and the verdict on them. */
+#pragma once
+
+#include "base/buffer.h"
+#include "benchfmt/units.h"
+
+struct gate_limit {
+    char *unit; /* as typed */
+    char *tidy;
+    double amount; /* a fraction of the old value if `relative`; else in the tidied unit */
+    bool relative;
+    char *text;    /* the amount as typed */
+    size_t judged; /* comparisons that met this limit or failed it */
+};
+
+/* Starts zeroed, and then has no limits and passes. Units are matched in their tidied forms. */
+struct gate {
+    struct gate_limit *limits;
+    size_t count;
+    struct strings failures;
+    struct strings doubts; /* passes whose intervals reach past the limit */
+};
+
+#define GATE_FLAG_HELP                                                                             \
+    "exit 3 if a unit is significantly worse by more than its limit, or cannot be judged; as in "  \
+    "'ns/op=2%,allocs/op=0'"
+
+/* Adds the limits of "ns/op=2%,allocs/op=0" to a struct gate. It serves as a flag's parser. */
+bool gate_parse(const char *text, void *gate, struct error *err);
+void gate_free(struct gate *gate);
+
+struct gate_change {
+    const char *benchmark, *unit;
+    double old, new; /* in `unit` */
+    bool significant;
+    enum better better; /* if unknown, a change either way counts as worse */
+    double low, high;   /* the interval of the change, as fractions of `old`; 0 if there is none */
+};
+
+/* Both of these do nothing for a unit that has no limit. */
+void gate_judge(struct gate *gate, const struct gate_change *change);
+/* Fails the gate for want of data. The format gives the reason. */
+void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, const char *format, ...)
+    PRINTF_LIKE(4);
+
+/* Call once, last. Fails each limit that nothing was judged by; returns whether the gate passed. */
+bool gate_finish(struct gate *gate);
+
+/* Append the verdict and each failure, or else doubt, as lines; nothing if there are no limits. */
+void gate_text(const struct gate *gate, struct buffer *out);
+void gate_markdown(const struct gate *gate, struct buffer *out);

@@ -1,0 +1,49 @@
+/* A paired comparison of one benchmark: each pair of processes is one observation. */
+#pragma once
+
+#include "base/side.h"
+#include "benchfmt/result.h"
+
+/* What is not known is NAN: a side that lacks the unit, a change from 0, one pair's interval. */
+struct paired_unit {
+    const char *unit; /* borrowed from the pairs */
+    double values[SIDES];
+    double change, low, high; /* as fractions of the old value */
+    double p;
+    bool significant;
+    size_t pairs; /* in which both sides had the unit */
+};
+
+enum comparison_status { COMPARED, ONE_SIDED, SIDE_FAILED, SIDE_SKIPPED };
+
+struct result_pair {
+    struct result sides[SIDES];
+};
+
+/* Starts zeroed, and owns all that it points to. */
+struct comparison {
+    char *name;          /* with "Benchmark", without "-N" */
+    unsigned threads;    /* the -cpu value */
+    char *labels[SIDES]; /* what the sides are: paths, compilers, or `key=value` */
+    enum comparison_status status;
+    int side;      /* unless COMPARED: the one that has the benchmark, failed or skipped */
+    char *message; /* why it failed or skipped */
+    struct result_pair *pairs;
+    size_t pair_count;
+    double precision;   /* if not 0, pairs are added until comparison_is_precise */
+    bool has_rare_cost; /* pairs met it unequally often, so only plain means weigh it rightly */
+    struct paired_unit *units;
+    size_t unit_count;
+};
+
+/* Works out `units` from the pairs. A change is significant if p <= alpha. */
+void comparison_summarize(struct comparison *comparison, double alpha);
+/* NULL if neither side has it. */
+const struct paired_unit *comparison_unit(const struct comparison *comparison, const char *unit);
+void comparison_free(struct comparison *comparison);
+
+/*
+ * Whether to stop adding pairs: the interval of the time's change has reached no further than
+ * `precision` to either side, after each of the last few pairs.
+ */
+bool comparison_is_precise(const struct comparison *comparison, double alpha);
