@@ -1,0 +1,199 @@
+/* Runs each match's pairs until there are enough. */
+#include "cli/ab/measure.h"
+
+#include "analysis/paired_report.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cli/ab/save.h"
+#include "counters/plan.h"
+#include "runner/ab/pair.h"
+#include "runner/console.h"
+#include "runner/provenance.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static bool list(struct ab *ab, struct error *err)
+{
+    struct buffer out = {0};
+    for (size_t i = 0; i < ab->matches.count; i++)
+        buffer_printf(&out, "%s\n", ab->matches.items[i].name);
+    matches_free(&ab->matches);
+    bool ok = console_write(&out, err);
+    buffer_free(&out);
+    return ok;
+}
+
+int ab_open(struct ab *ab, const struct command *command, struct ab_request *request)
+{
+    *ab = (struct ab){
+        .command = command, .request = request, .with_cpu = request->run.cpus.count > 1};
+    struct error err;
+    if (!sides_check(&request->sides, &request->operands, &err))
+        return command_misused(command, "%s", err.text);
+    for (int side = OLD; side < SIDES; side++) {
+        enum instrument_status made = instruments_make(&ab->instruments[side], &request->run, &err);
+        if (made != INSTRUMENT_OK)
+            return made == INSTRUMENT_MISUSED ? command_misused(command, "%s", err.text)
+                                              : command_failed(command, &err);
+    }
+    if ((request->save && !save_check(request->save, &err)) ||
+        !sides_open(&ab->sides, &request->sides, &request->operands, &request->run, &err))
+        return command_failed(command, &err);
+    if (!matches_find(&ab->matches, &ab->sides, &request->run, &err))
+        return command_misused(command, "%s", err.text);
+    for (int side = OLD; side < SIDES; side++) {
+        if (!ab->sides.programs[side]->is_go)
+            continue;
+        loaded_add(&ab->loaded[side], ab->sides.programs[side]->path);
+        if (request->run.counters.events && strcmp(request->run.counters.events, "none") != 0)
+            note("a Go test binary gives no counters.");
+    }
+    return !request->run.list || list(ab, &err) ? EXIT_FINE : command_failed(command, &err);
+}
+
+static bool wants_pair(const struct ab_request *request, const struct comparison *comparison,
+                       uint64_t start)
+{
+    if (comparison->pair_count < request->run.count)
+        return true;
+    if (request->precision == 0 || comparison_is_precise(comparison, request->alpha))
+        return false;
+    if (clock_now() - start < request->max_time_ns)
+        return true;
+    note("%s: -max-time ran out before the interval settled within -precision.", comparison->name);
+    return false;
+}
+
+static bool run_pairs(const struct ab *ab, struct contest *contest, struct comparison *comparison,
+                      struct error *err)
+{
+    for (int side = OLD; side < SIDES; side++) {
+        struct contestant *contestant = &contest->sides[side];
+        provenance_warn(&contestant->job);
+        contest->at_fault = side;
+        if (!instruments_begin(contestant->instruments, &contestant->job, err))
+            return false;
+    }
+    for (uint64_t start = clock_now(); wants_pair(ab->request, comparison, start);) {
+        struct result_pair *pair = ARRAY_PUSH(comparison->pairs, comparison->pair_count);
+        if (!contest_run_pair(contest, pair->sides, err))
+            return false;
+        comparison->has_rare_cost = rhythm_has_rare_cost(&contest->rhythm);
+    }
+    return true;
+}
+
+static void note_short_counts(const struct ab *ab, const struct comparison *comparison)
+{
+    struct buffer sources = {0};
+    for (int side = OLD; side < SIDES; side++)
+        instruments_describe(&ab->instruments[side], &sources);
+    if (strstr(buffer_text(&sources), origin_name(FROM_CALLGRIND)))
+        note("%s has a cost that comes rarely. Its time includes it, but callgrind counts only a "
+             "few milliseconds of work, and may have missed it.",
+             comparison->name);
+    buffer_free(&sources);
+}
+
+static void measure(struct ab *ab, struct comparison *comparison)
+{
+    struct contest contest = {.loaded = ab->loaded, .random = clock_now()};
+    for (int side = OLD; side < SIDES; side++)
+        contest.sides[side] =
+            (struct contestant){.job = ab->jobs[side], .instruments = &ab->instruments[side]};
+    struct error cause;
+    if (run_pairs(ab, &contest, comparison, &cause)) {
+        comparison_summarize(comparison, ab->request->alpha);
+        if (comparison->has_rare_cost)
+            note_short_counts(ab, comparison);
+    } else {
+        comparison->status = contest.sides[contest.at_fault].skipped ? SIDE_SKIPPED : SIDE_FAILED;
+        comparison->side = contest.at_fault;
+        comparison->message = xstrdup(cause.text);
+    }
+    for (int side = OLD; side < SIDES; side++) {
+        instruments_end(&ab->instruments[side]);
+        ab->jobs[side] = contest.sides[side].job;
+        ab->timings[side] = contest.sides[side].timing;
+    }
+}
+
+bool ab_next(struct ab *ab)
+{
+    const struct run_options *options = &ab->request->run;
+    size_t cpu_values = MAX(options->cpus.count, 1), step = ab->count;
+    if (step == ab->matches.count * cpu_values ||
+        (step && options->failfast && ab->comparisons[step - 1].status == SIDE_FAILED))
+        return false;
+    progress_step(step + 1, ab->matches.count * cpu_values);
+    const struct match *match = &ab->matches.items[step / cpu_values];
+    struct comparison *comparison = ARRAY_PUSH(ab->comparisons, ab->count);
+    comparison->name = xstrdup(match->name);
+    comparison->precision = ab->request->precision;
+    for (int side = OLD; side < SIDES; side++) {
+        ab->jobs[side] =
+            job_make(ab->sides.programs[side], match->benchmarks[side], options, step % cpu_values);
+        comparison->labels[side] = xstrdup(match->labels[side]);
+        if (!match->benchmarks[side]) {
+            comparison->status = ONE_SIDED;
+            comparison->side = !side;
+        }
+    }
+    if (comparison->status == COMPARED)
+        measure(ab, comparison);
+    comparison->threads = ab->jobs[OLD].threads;
+    struct error reported_at_the_end;
+    if (ab->request->save && comparison->status == COMPARED) /* an interrupted run keeps these */
+        save_results(ab, &reported_at_the_end);
+    return true;
+}
+
+static bool all_went_well(const struct ab *ab, struct error *err)
+{
+    size_t failed = 0, one_sided = 0;
+    for (size_t i = 0; i < ab->count; i++) {
+        failed += ab->comparisons[i].status == SIDE_FAILED;
+        one_sided += ab->comparisons[i].status == ONE_SIDED;
+    }
+    if (failed)
+        return error_set(err, "%zu benchmark%s failed", failed, failed == 1 ? "" : "s");
+    return !one_sided || one_sided < ab->count || ab->request->gate.count ||
+           error_set(err, "the sides have no benchmark in common");
+}
+
+int ab_conclude(struct ab *ab, int status)
+{
+    progress_clear();
+    if (status != EXIT_FINE || ab->request->run.list)
+        return status;
+    struct gate nothing_to_judge = {0}; /* only a shard can be empty, and that is no failure */
+    struct gate *gate = ab->matches.count ? &ab->request->gate : &nothing_to_judge;
+    if (!ab->matches.count)
+        note("this shard has no benchmarks");
+    for (size_t i = 0; i < ab->count; i++)
+        comparison_judge(&ab->comparisons[i], ab->with_cpu, gate);
+    status = gate_finish(gate) ? EXIT_FINE : EXIT_GATE;
+    struct buffer verdict = {0};
+    gate_text(gate, &verdict);
+    if (verdict.size)
+        console_log("%.*s", (int)verdict.size - 1, verdict.data);
+    buffer_free(&verdict);
+    struct error err;
+    if ((ab->request->save && !save_results(ab, &err)) || !all_went_well(ab, &err))
+        return command_failed(ab->command, &err);
+    return status;
+}
+
+void ab_close(struct ab *ab)
+{
+    for (size_t i = 0; i < ab->count; i++)
+        comparison_free(&ab->comparisons[i]);
+    free(ab->comparisons);
+    for (int side = OLD; side < SIDES; side++) {
+        instruments_free(&ab->instruments[side]);
+        loaded_free(&ab->loaded[side]);
+    }
+    matches_free(&ab->matches);
+    sides_close(&ab->sides);
+}

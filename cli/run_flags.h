@@ -1,0 +1,14 @@
+/* The flags that commands share with `cperf run`. */
+#pragma once
+
+#include "cli/flags.h"
+#include "runner/options.h"
+
+extern const struct flag runner_flags[];      /* into struct run_options */
+extern const struct flag counter_flags[];     /* into struct counter_options */
+extern const struct flag cpu_profile_flags[]; /* into struct profile_options */
+
+flag_parser flag_benchtime; /* struct benchtime */
+
+/* The values that the flags' help names as defaults. */
+struct run_options run_options_default(void);
