@@ -1,0 +1,96 @@
+"""B/op and allocs/op."""
+
+from support import PROGRAMS, Case, build, cperf, results, run
+
+QUICK = ["-counters", "none", "-cpu", "1", "-benchtime", "100x"]
+C_TOTALS = {
+    "Nothing": (0, 0),
+    "Three": (300, 3),
+    "EverySecond": (5, 0.5),
+    "Forms": (255, 8),
+    "Large": (4 << 20, 2),
+    "Paused": (8, 1),
+}
+
+
+def totals(done):
+    return {
+        line.name.removeprefix("Benchmark"): (line.values["B/op"], line.values["allocs/op"])
+        for line in results(done.stdout)
+    }
+
+
+def library(name):
+    return run("gcc", f"-print-file-name={name}").stdout.strip()
+
+
+class Allocations(Case):
+    def check_c(self, *operands, allocator, **options):
+        done = cperf("run", *QUICK, "-skip", "ShortThreads", *operands, **options)
+        self.assertEqual(totals(done), C_TOTALS)
+        self.assertRegex(done.stdout, f"# allocator: .*{allocator}")
+
+    def check_new(self, *operands, **options):
+        done = cperf("run", *QUICK, *operands, **options)
+        self.assertEqual(totals(done)["New"], (614, 6))
+        self.assertEqual(results(done.stdout)[1].values["caught"], 100)
+        self.assertLess(totals(done)["TooMuch"][0], 1000)  # the exception is allocated
+
+    def test_every_form_is_counted_under_each_compiler_and_linker(self):
+        for cc in ("gcc -O2 -g", "clang -O2 -fuse-ld=lld", "gcc -O2 -no-pie -fuse-ld=gold"):
+            self.check_c(build("allocate.c", cc=cc), allocator="libc.so")
+
+    def test_one_iteration_of_nothing_is_exactly_nothing(self):
+        done = cperf(
+            "run", *QUICK, "-benchtime", "1x", "-bench", "Nothing|Three", build("allocate.c")
+        )
+        self.assertEqual(totals(done), {"Nothing": (0, 0), "Three": (300, 3)})
+
+    def test_all_threads_count_and_each_pauses_alone(self):
+        done = cperf(
+            "run",
+            *QUICK,
+            "-cpu",
+            300,
+            "-benchtime",
+            "600x",
+            "-bench",
+            "Paused",
+            build("allocate.c"),
+        )
+        self.assertEqual(totals(done), {"Paused-300": (8, 1)})
+
+    def test_threads_that_have_ended_count(self):
+        done = cperf("run", *QUICK, "-bench", "ShortThreads", build("allocate.c"))
+        self.assertBetween(totals(done)["ShortThreads"][0], 1000000, 1001000)
+
+    def test_new_is_counted_once_and_still_throws(self):
+        self.check_new(build("allocate_new.cc", cc="g++ -O2"))
+
+    def test_a_static_cplusplus_library_still_throws(self):
+        self.check_new(build("allocate_new.cc", cc="g++ -O2 -static-libstdc++"))
+
+    def test_jemalloc_does_the_work_whether_linked_or_preloaded(self):
+        preload = {"LD_PRELOAD": library("libjemalloc.so")}
+        script = f"#!/bin/sh\nLD_PRELOAD={preload['LD_PRELOAD']} exec {build('allocate.c')}\n"
+        wrapper = self.write("preloaded", script)
+        wrapper.chmod(0o755)
+        self.check_c(wrapper, allocator="jemalloc")
+        self.check_c(PROGRAMS / "allocate.c", "--", "-ljemalloc", allocator="jemalloc")
+        self.check_new(PROGRAMS / "allocate_new.cc", "--", "-ljemalloc")
+
+    def test_where_the_hooks_are_bypassed_the_units_are_left_out(self):
+        for cc, link in [
+            ("gcc -O2 -fsanitize=address", []),
+            ("clang -O2 -fsanitize=address", []),
+            ("gcc -O2 -static", []),
+            ("gcc -O2", [library("libjemalloc_pic.a"), "-lm"]),
+        ]:
+            with self.subTest(cc):
+                binary = build("allocate.c", cc=cc, link=link)
+                done = cperf("run", *QUICK, "-skip", "Large", binary)
+                self.assertEqual(
+                    [list(line.values) for line in results(done.stdout)], [["ns/op"]] * 6
+                )
+                self.assertIn("B/op and allocs/op are left out", done.stderr)
+                self.assertEqual("sanitizer (AddressSanitizer)" in done.stderr, "address" in cc)

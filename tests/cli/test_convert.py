@@ -1,0 +1,178 @@
+"""cperf convert: Criterion, libtest and Google Benchmark."""
+
+import json
+
+from support import Case, by_name, cperf, results
+
+
+class Criterion(Case):
+    def save(self, directory, name, iters, times, throughput=None, bare=False):
+        about = {"full_id": name, "throughput": throughput}
+        sample = [iters, times] if bare else {"iters": iters, "times": times}
+        self.write(f"{directory}/benchmark.json", json.dumps(about))
+        self.write(f"{directory}/sample.json", "\ufeff" + json.dumps(sample))
+
+    def convert(self, *flags, status=0):
+        return cperf("convert", "criterion", *flags, self.dir, status=status)
+
+    def test_epochs_pool_contiguous_samples_by_their_iterations(self):
+        self.save("a/new", "a", [1, 3, 5, 5, 10], [10, 70, 50, 50, 100])
+        pooled = results(self.convert("-epochs", 2).stdout)
+        self.assertEqual([(r.iterations, r.values["ns/op"]) for r in pooled], [(4, 20), (20, 10)])
+        self.assertEqual(len(results(self.convert().stdout)), 5)
+        self.assertIn("only 5 samples", self.convert("-epochs", 6).stderr)
+
+    def test_every_kind_of_throughput_is_decimal(self):
+        for throughput, rates in [
+            ({"Bytes": 500}, {"MB/s": 5000}),
+            ({"BytesDecimal": 500}, {"MB/s": 5000}),
+            ({"Bits": 800}, {"MB/s": 1000}),
+            ({"Elements": 3}, {"elements/s": 3e7}),
+            ({"ElementsAndBytes": {"elements": 1, "bytes": 8}}, {"MB/s": 80, "elements/s": 1e7}),
+        ]:
+            self.save("a/new", "A", [2.0], [200.0], throughput, bare=True)
+            self.assertEqual(by_name(self.convert().stdout)["A"].values, {"ns/op": 100, **rates})
+
+    def test_only_the_run_asked_for_is_read(self):
+        for run, time in [("new", 1), ("base", 1), ("main", 7)]:
+            self.save(f"Vec/new/{run}", "Vec/new", [1], [time])
+        self.assertEqual(len(results(self.convert().stdout)), 1)
+        self.assertEqual(results(self.convert("-baseline", "main").stdout)[0].values["ns/op"], 7)
+        self.assertIn("base, main, new", self.convert("-baseline", "mian", status=1).stderr)
+
+    def test_names_stay_apart_and_whole(self):
+        for i, name in enumerate(["hash/SHA-256", "a b", "a_b", "x\ny"]):
+            self.save(f"{i}/new", name, [1], [1])
+        self.assertEqual(
+            list(by_name(self.convert().stdout)), ["Hash/SHA-256-1", "A_b", "A_b#01", "X_y"]
+        )
+
+    def test_a_damaged_or_empty_tree_is_an_error(self):
+        self.assertIn("no usable benchmark results", self.convert(status=1).stderr)
+        self.save("a/new", "a", [1, 2], [1])
+        self.assertIn("a/new: sample.json needs", self.convert(status=1).stderr)
+        self.write("a/new/sample.json", "[" * 100_000)
+        self.assertIn("bad JSON", self.convert(status=1).stderr)
+
+    def test_pkg_and_cpu_join_it_with_other_languages(self):
+        self.save("sum/new", "Sum/lang=rust", [1] * 6, [50] * 6)
+        rust = self.convert("-pkg", "demo", "-cpu", 4, "-cpu", "Some CPU").stdout
+        self.assertRegex(rust, "^goos: linux\ngoarch: .*\npkg: demo\ncpu: Some CPU\nBenchmark")
+        go = rust.partition("Benchmark")[0] + "BenchmarkSum/lang=go-4 1 100 ns/op\n" * 6
+        table = cperf("compare", "-col", "/lang", self.write("go.txt", go), "-", input=rust).stdout
+        self.assertRegex(table, r"Sum-4 +100.00n ± 0% +50.00n ± 0% +-50.00%")
+
+
+class Libtest(Case):
+    RUN = """\
+running 6 tests
+test plain    ... ignored
+test broken   ... FAILED
+test fib::big ... bench:      18,794.12 ns/iter (+/- 440.25) = 5950 MB/s
+test With blanks ... bench:  2835 cycles/iter (+/- 14)
+test slow     ... bench:          22 ms/iter (+/- 1)
+test idle     ... bench:        0.00 ns/iter (+/- 0.00)
+test chatty   ... warming up
+bench:           7 ns/iter (+/- 1)
+{ "type": "bench", "name": "json", "median": 1.5, "deviation": 0, "mib_per_second": 9 }
+
+test result: FAILED. 0 passed; 1 failed; 1 ignored; 4 measured
+"""
+
+    def convert(self, text, status=0):
+        return cperf("convert", "libtest", self.write("run.txt", text), status=status)
+
+    def test_results_keep_their_digits_and_units(self):
+        for text in [self.RUN, "\ufeff" + self.RUN.replace("\n", "\r\n")]:
+            done = self.convert(text)
+            self.assertEqual(
+                {name: result.values for name, result in by_name(done.stdout).items()},
+                {
+                    "Fib::big": {"ns/op": 18794.12, "MB/s": 5950},
+                    "With_blanks": {"cycles/iter": 2835},
+                    "Slow": {"ns/op": 22e6},
+                    "Chatty": {"ns/op": 7},
+                    "Json": {"ns/op": 1.5, "MB/s": 9},
+                },
+            )
+            self.assertRegex(done.stderr, "broken is left out: it failed\n.*idle is left out")
+
+    def test_repeated_runs_are_samples_but_other_targets_are_not(self):
+        text = "".join(
+            f"  Running benches/{target}.rs (target/release/deps/{target}-{build})\n"
+            "test sum ... bench: 5 ns/iter (+/- 1)\n"
+            for target, build in [("a", "1f"), ("b", "2e"), ("a", "3d")]
+        )
+        names = [result.name for result in results(self.convert(text).stdout)]
+        self.assertEqual(names, ["BenchmarkSum", "BenchmarkSum#01", "BenchmarkSum"])
+
+    def test_no_result_and_a_doubtful_number_are_errors(self):
+        self.assertIn("no usable", self.convert("running 0 tests\n", status=1).stderr)
+        for number in ["1,5", "1.234,567", "1 234", "nan"]:
+            done = self.convert(f"\ntest a ... bench: {number} ns/iter (+/- 1)", status=1)
+            self.assertIn("line 2", done.stderr)
+
+
+class GoogleBenchmark(Case):
+    def convert(self, *entries, context="{}", status=0):
+        text = f'{{"context": {context}, "benchmarks": [{{{"}, {".join(entries)}}}]}}'
+        return cperf("convert", "gbench", "-", input=text, status=status)
+
+    def test_repetitions_are_samples_and_aggregates_are_not(self):
+        done = self.convert(
+            '"name": "BM_A/n:8", "run_type": "iteration", "real_time": 2, "time_unit": "us"',
+            '"name": "BM_A/n:8", "real_time": 3e0, "time_unit": "ms"',
+            '"name": "BM_A/n:8_median", "run_type": "aggregate", "real_time": 9',
+            '"name": "BM_A/n:8_stddev", "real_time": 9',
+            '"name": "BM_A_BigO", "run_type": "aggregate", "big_o": "N"',
+        )
+        found = [(r.name, r.values["ns/op"]) for r in results(done.stdout)]
+        self.assertEqual(found, [("BenchmarkBM_A/n=8", 2e3), ("BenchmarkBM_A/n=8", 3e6)])
+
+    def test_the_median_stands_in_when_there_are_only_aggregates(self):
+        done = self.convert(
+            '"name": "A_mean", "real_time": 5', '"name": "A_median", "real_time": 4'
+        )
+        self.assertEqual(results(done.stdout), [("BenchmarkA", 1, {"ns/op": 4})])
+        self.assertIn("only aggregates", done.stderr)
+
+    def test_counters_become_units_and_loose_json_is_accepted(self):
+        done = self.convert(
+            '"name": "NaN<a b>\x01", "iterations": 50, "real_time": 2, "cpu_time": 1, "threads": 1,'
+            '"bytes_per_second": 3e6, "items_per_second": 4, "cache hits": 5, "iterations": 7,'
+            '"a": NaN, "b": -NaN, "c": -Infinity, "ns/op": 99, "label": "x"'
+        )
+        values = {
+            "ns/op": 2,
+            "cpu-ns/op": 1,
+            "MB/s": 3,
+            "items/s": 4,
+            "cache_hits": 5,
+            "iterations": 7,
+        }
+        self.assertEqual(results(done.stdout), [(r"BenchmarkNaN<a_b>\x01", 50, values)])
+
+    def test_time_with_threads_means_the_same_in_every_version(self):
+        for version, time in [("v1.8.5", 10), ("v1.9.0", 40), ("v1.10.1", 40)]:
+            entry = f'"name": "A/threads:4", "threads": 4, "real_time": {time}'
+            done = self.convert(entry, context=json.dumps({"library_version": version}))
+            self.assertEqual(by_name(done.stdout)["A/threads=4"].values["ns/op"], 10)
+
+    def test_failed_and_skipped_runs_give_no_zero(self):
+        done = self.convert(
+            '"name": "A", "error_occurred": true, "error_message": "no disk", "real_time": 0',
+            '"name": "B", "skipped": true, "skip_message": "no GPU", "real_time": 0',
+            status=1,
+        )
+        self.assertRegex(done.stderr, "no disk\n.*no GPU\n.*no usable")
+        self.assertEqual(done.stdout, "")
+
+    def test_bad_input_and_usage_name_the_cause(self):
+        self.assertIn("bad JSON on line 2", self.convert('\n"name": ', status=1).stderr)
+        entry = '"name": "A", "real_time": 1, "time_unit": "h"'
+        self.assertIn("time_unit", self.convert(entry, status=1).stderr)
+        entry = '"name": "A", "real_time": 1, "iterations": "5"'
+        self.assertIn("iterations is text", self.convert(entry, status=1).stderr)
+        self.assertIn("did you mean gbench", cperf("convert", "gbnch", "-", status=2).stderr)
+        cperf("convert", "gbench", "-epochs", 6, "-", status=2)
+        cperf("convert", "gbench", "-cpu", "1,2", "-", status=2)

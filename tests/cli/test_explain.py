@@ -1,0 +1,140 @@
+"""`cperf explain`: one case of each kind that counts can show, and the ways to name two sides."""
+
+import json
+import re
+import shutil
+
+import explain_cases
+import support
+from explain_cases import DIRECTORY, QUICK, explain, first_finding
+
+SUM = DIRECTORY / "sum.c"
+VECTORIZED = "vectorized new sum factor=4"
+
+
+def sum_builds():
+    return [support.build(SUM, cc=f"gcc {level} -g") for level in ("-O2", "-O3")]
+
+
+class Cases(support.Case):
+    pass
+
+
+explain_cases.add_tests(Cases, lambda row: row.mark == "*")
+
+
+class Live(support.Case):
+    def test_the_text_has_the_finding_and_both_sides_code(self):
+        text = support.cperf("explain", *QUICK, *sum_builds()).stdout
+        line = SUM.read_text().splitlines().index("    for (size_t i = 0; i < n; i++)") + 1
+        self.assertRegex(
+            text, rf"1\. vectorized in new: sum, sum\.c:{line} +-[\d,]+ instructions/op"
+        )
+        self.assertRegex(text, r"sum\.c:\d+  total \+= v\[i\];")
+        self.assertRegex(text, r"1,024 .*> +[0-9a-f]+  add \(%r..\),%e")
+        self.assertRegex(text, r" 256 .* [0-9a-f]+  paddd ")
+
+    def test_the_check_that_is_shown_is_the_one_that_the_other_side_lacks(self):
+        source = DIRECTORY / "lookup.c"
+        cc = "gcc -O2 -DSTOP_AT_ZERO"
+        found = explain(*QUICK, "-cc", cc, "-cc", f"{cc} -DCHECKED", source)["findings"]
+        self.assertEqual(found[0]["kind"], "checks")
+        self.assertIn("at >= size", source.read_text().splitlines()[found[0]["line"] - 1])
+
+    def test_template_arguments_are_left_out_of_the_text(self):
+        sides = ["-cc", "g++ -O2 -fno-inline", "-cc", "g++ -O2", DIRECTORY / "mixer.cc"]
+        text = support.cperf("explain", "-brief", *QUICK, *sides).stdout
+        self.assertIn("inlined in new: mixer<...>::step", text)
+        self.assertNotIn("unsigned int", text)
+
+    def test_a_hash_is_not_shown_as_what_replaces_a_division(self):
+        sides = ["-cc", "gcc -O2", "-cc", "gcc -O2 -DBY=n", DIRECTORY / "hash_and_divide.c"]
+        found = explain(*QUICK, *sides)["findings"][0]
+        self.assertEqual(found["kind"], "division")
+        self.assertRegex(found["text"], r"multiplies instead \(imul %")
+
+    def test_the_built_in_varints_are_unrolled_and_vectorized(self):
+        done = support.cperf(
+            "explain", *QUICK, "-format", "json", "-bench", "Varints/samples=2000$", "-col", "/impl"
+        )
+        found = {one["new"]: one for one in json.loads(done.stdout)["benchmarks"]}
+        unrolled = found["impl=unrolled"]
+        self.assertEqual(first_finding(unrolled), "unrolled new varints_unrolled")
+        self.assertIn("9 copies of its body", unrolled["findings"][0]["text"])
+        if "avx2" in explain_cases.CPU_FLAGS:
+            self.assertRegex(first_finding(found["impl=simd"]), "^vectorized new ")
+
+    def test_protobuf_c_allocates_and_its_change_adds_up(self):
+        picked = ["-bench", "RemoteWrite2/samples=2000", "-skip", "///flat", "-col", "/impl"]
+        findings = explain(*QUICK, *picked)["findings"]
+        kinds = {one["kind"]: one for one in reversed(findings)}
+        self.assertEqual(kinds["allocations"]["side"], "old")
+        self.assertEqual(kinds["allocations"]["function"], "protobuf_c_message_unpack")
+        changed = kinds["changed"]
+        old, new = re.findall(r"\d[\d,]*", changed["text"])[:2]
+        told = int(new.replace(",", "")) - int(old.replace(",", ""))
+        self.assertAlmostEqual(told / changed["instructions"], 1, delta=0.01)
+
+    def test_without_valgrind_the_static_code_still_tells(self):
+        benchmark = explain(*QUICK, *sum_builds(), env={"PATH": self.dir})
+        self.assertEqual(first_finding(benchmark, True), VECTORIZED)
+        self.assertEqual(benchmark["findings"][0]["evidence"], "static")
+        self.assertNotIn("instructions", benchmark["findings"][0])
+        self.assertIn("valgrind", " ".join(benchmark["notes"]))
+
+    def test_without_debug_information_it_works_by_symbol(self):
+        benchmark = explain(*QUICK, *(support.build(SUM, cc=f"gcc -O{n}") for n in (2, 3)))
+        self.assertEqual(first_finding(benchmark, True), VECTORIZED)
+        self.assertNotIn("line", benchmark["findings"][0])
+        self.assertIn("-g would add", " ".join(benchmark["notes"]))
+
+
+class Saved(support.Case):
+    def profiles(self, flag, binaries, *more):
+        """Profiles copies of the binaries, which a test may then spoil."""
+        paths = []
+        for name, binary in zip(("old", "new"), binaries, strict=True):
+            paths.append(self.dir / f"{name} side.pb.gz")
+            copy = shutil.copy(binary, self.dir / name)
+            support.cperf("run", "-benchtime", "100ms", flag, paths[-1], *more, copy)
+        return paths
+
+    def test_a_difference_in_many_small_places_is_not_called_small(self):
+        builds = [
+            support.build(DIRECTORY / "spread.c", cc=f"gcc -O2 -g {flag}")
+            for flag in ("", "-DMORE")
+        ]
+        benchmark = explain(*self.profiles("-countprofile", builds))
+        self.assertIn("no one place differs", benchmark["remainder"])
+
+    def test_count_profiles_give_exact_findings(self):
+        paths = self.profiles("-countprofile", sum_builds())
+        benchmark = explain(*paths)
+        self.assertEqual(first_finding(benchmark, True), VECTORIZED)
+        self.assertEqual(benchmark["findings"][0]["evidence"], "exact")
+        markdown = support.cperf("explain", "-format", "markdown", *paths).stdout
+        self.assertIn("1. **vectorized in new: sum", markdown)
+
+    def test_cpu_profiles_need_the_binaries_that_were_profiled(self):
+        old, new = self.profiles("-cpuprofile", sum_builds())
+        self.assertEqual(first_finding(explain(old, new), True), VECTORIZED)
+        self.assertEqual(first_finding(explain(old, old)), "none")
+        shutil.copy(self.dir / "old", self.dir / "new")
+        self.assertIn("build id", support.cperf("explain", old, new, status=1).stderr)
+        (self.dir / "new").unlink()
+        self.assertIn(str(self.dir / "new"), support.cperf("explain", old, new, status=1).stderr)
+
+    def test_heap_profiles_give_the_call_site(self):
+        builds = [
+            support.build(DIRECTORY / "growth.c", cc=f"gcc -O2 -g -DFIRST={n}") for n in (1024, 1)
+        ]
+        paths = self.profiles("-memprofile", builds, "-memprofilerate", "1", "-benchtime", "10x")
+        benchmark = explain(*paths)
+        self.assertEqual(first_finding(benchmark), "allocations new collect")
+        self.assertIn("129 allocations an op", benchmark["findings"][0]["text"])
+
+    def test_what_is_no_profile_is_refused_by_name(self):
+        junk = self.write("junk.pb.gz", "BenchmarkSum 1 2 ns/op\n")
+        self.assertIn("junk.pb.gz", support.cperf("explain", junk, junk, status=1).stderr)
+        mixed = support.cperf("explain", junk, sum_builds()[0], status=2)
+        self.assertIn("two profiles", mixed.stderr)

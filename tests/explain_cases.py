@@ -1,0 +1,60 @@
+"""The cases in tests/programs/explain, whose case.h says how they are written."""
+
+import collections
+import json
+import pathlib
+import re
+
+import support
+
+DIRECTORY = support.PROGRAMS / "explain"
+QUICK = ["-count", "2", "-benchtime", "5ms"]
+
+Row = collections.namedtuple("Row", "path mark old new expected")
+
+
+def rows():
+    for path in sorted([*DIRECTORY.glob("*.c"), *DIRECTORY.glob("*.cc")]):
+        comment = " ".join(re.findall(r"^//(.*)", path.read_text(), re.MULTILINE))
+        for row in comment.split(";")[:-1]:
+            mark, old, new, expected = re.fullmatch(
+                r"\s*(\*|timed|)\s*(.*) \| (.*) \| (.*)", " ".join(row.split())
+            ).groups()
+            yield Row(path, mark, old, new, expected)
+
+
+def explain(*words, **options):
+    """The first benchmark of the JSON report."""
+    done = support.cperf("explain", "-format", "json", *words, **options)
+    return json.loads(done.stdout)["benchmarks"][0]
+
+
+def first_finding(benchmark, with_factor=False):
+    """As a case spells it."""
+    if not benchmark["findings"]:
+        return "none"
+    first = benchmark["findings"][0]
+    factor = f" factor={first.get('factor')}" if with_factor else ""
+    return f"{first['kind']} {first['side']} {first['function']}{factor}"
+
+
+def add_tests(case, wanted):
+    """Gives a test class one test for each row that `wanted` accepts."""
+
+    def make(row):
+        def test(self):
+            if "avx2" in row.old + row.new and "avx2" not in CPU_FLAGS:
+                self.skipTest("this CPU lacks AVX2")
+            pace = ["-count", "6", "-benchtime", "30ms"] if row.mark == "timed" else QUICK
+            benchmark = explain(*pace, "-cc", row.old, "-cc", row.new, row.path)
+            found = first_finding(benchmark, "factor=" in row.expected)
+            self.assertEqual(found, row.expected, json.dumps(benchmark, indent=1))
+
+        return test
+
+    for row in filter(wanted, rows()):
+        name = re.sub(r"\W+", "_", f"{row.path.stem} {row.old} to {row.new} is {row.expected}")
+        setattr(case, f"test_{name}", make(row))
+
+
+CPU_FLAGS = pathlib.Path("/proc/cpuinfo").read_text().split()

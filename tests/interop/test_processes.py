@@ -1,0 +1,47 @@
+"""`cperf http` against nginx's own log, and both commands' output in benchstat and pprof."""
+
+import collections
+import re
+import unittest
+
+import servers
+from support import Case, build, cperf, results, run
+
+
+class Processes(Case):
+    def test_counts_equal_nginxs_log(self):
+        counted = collections.Counter()
+        with servers.nginx(self.dir, log=True) as nginx:
+            for words in (["-n", 5003], ["-z", "300ms"], ["-n", 500, "-disable-keepalive"]):
+                (line,) = results(cperf("http", *words, "-pid", nginx.pid, nginx.url).stdout)
+                counted["200"] += line.values["status-200"]
+                self.assertGreater(line.values["server-cpu-ns/op"], 1000, "the worker is left out")
+            missing = cperf("http", "-n", 77, nginx.url + "missing", status=1).stderr
+            counted["404"] += int(re.search(r"\[404\] (\d+) responses", missing)[1])
+        self.assertEqual(
+            counted, collections.Counter((self.dir / "access.log").read_text().split())
+        )
+
+    def test_benchstat_and_pprof_read_what_http_writes(self):
+        profile = self.dir / "cpu.pb.gz"
+        with servers.program(build("http_server.c", cc="gcc -O0 -g", harness=False)) as server:
+            words = ["-n", 1000, "-c", 2, "-count", 2, "-pid", server.pid, "-cpuprofile", profile]
+            lines = self.write("lines", cperf("http", *words, server.url).stdout)
+        tables = run("benchstat", lines)
+        self.assertEqual(tables.stderr, "")
+        for unit in ("sec/op", "p99.9-sec", "req/s", "server-cpu-sec/op"):
+            self.assertIn(f" {unit} ", tables.stdout)
+        self.assertRegex(run("pprof", "-top", profile).stdout, r"cum%\n.* checksum\n")
+
+    def test_benchstat_and_pprof_read_what_exec_writes(self):
+        profile = self.dir / "cpu.pb.gz"
+        command = [build("exec_work.c", harness=False), "fork", 1, "threads", 2, "spin", 100]
+        done = cperf("exec", "-count", 2, "-cpuprofile", profile, "--", *command)
+        tables = run("benchstat", self.write("lines", done.stdout))
+        self.assertEqual(tables.stderr, "")
+        self.assertRegex(tables.stdout, r"peak-RSS-bytes .*\nExec/exec_work\S* +[\d.]+[KM]i")
+        self.assertRegex(run("pprof", "-top", profile).stdout, r"cum%\n.* count_down\n")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,15 @@
+module remotewrite
+
+go 1.24
+
+require github.com/golang/snappy v1.0.0
+
+require (
+	github.com/planetscale/vtprotobuf v0.6.0 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
+)
+
+tool (
+	github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto
+	google.golang.org/protobuf/cmd/protoc-gen-go
+)

@@ -1,0 +1,3 @@
+module varints
+
+go 1.24
