@@ -47,6 +47,11 @@ double time_change(const struct inquiry *inquiry, const struct code_match *match
     return time_in(inquiry, match, NEW) - time_in(inquiry, match, OLD);
 }
 
+double weight_change(const struct code_match *match)
+{
+    return match->parts[NEW].mix.weight - match->parts[OLD].mix.weight;
+}
+
 double instruction_share(const struct inquiry *inquiry, double instructions)
 {
     if (!inquiry->exact)

@@ -28,6 +28,14 @@ enum kind {
 #define KIND_BIT(kind) (1U << (kind))
 /* Those that come of what a compiler made of the source: all up to KIND_ELIMINATED. */
 #define COMPILERS_KINDS (KIND_BIT(KIND_MORE_WORK) - 1)
+/* Those that are about single instructions, and not the shape of the code. */
+#define DETAILS (KIND_BIT(KIND_BRANCHLESS) | KIND_BIT(KIND_CHECKS) | KIND_BIT(KIND_SPILLS))
+
+/* What turns new less old into this side less the other. */
+static inline double sign_of(int side)
+{
+    return side == NEW ? 1 : -1;
+}
 
 struct draft {
     enum kind kind;
@@ -66,6 +74,8 @@ struct draft *inquiry_add(struct inquiry *inquiry, enum kind kind, int side,
 /* New less old, in one op; 0 if not measured. */
 double instruction_change(const struct inquiry *inquiry, const struct code_match *match);
 double time_change(const struct inquiry *inquiry, const struct code_match *match);
+/* New less old, in executions or else in the size of hot code. */
+double weight_change(const struct code_match *match);
 /* The share of the instructions or of the time that the match has, on the side where it is larger.
  */
 double match_share(const struct inquiry *inquiry, const struct code_match *match);
@@ -79,6 +89,10 @@ void rank_drafts(struct inquiry *inquiry);
 
 /* For judge_code. Returns whether one side allocates more. */
 bool judge_allocations(struct inquiry *inquiry, const struct code_match *allocator);
+
+/* For judge_code. Returns whether a rule's claim about this side must be dropped. */
+bool is_vetoed(const struct inquiry *inquiry, const struct code_match *match, int side,
+               enum kind kind, const struct claim *claim);
 
 /* Fills a zeroed listing with the hot code of a match. */
 void listing_make(struct listing *listing, const struct inquiry *inquiry,
