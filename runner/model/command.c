@@ -70,6 +70,13 @@ static void save_dumps(void *callgrind)
     callgrind_save_dumps(callgrind);
 }
 
+/* The signals with which Go preempts crash callgrind. The user's settings come last, and so win. */
+static void turn_off_go_preemption(struct strings *env)
+{
+    const char *own = getenv("GODEBUG");
+    strings_adopt(env, xprintf("GODEBUG=asyncpreemptoff=1,%s", own ? own : ""));
+}
+
 static bool run_modelled(struct callgrind *callgrind, struct launcher_run run, bool misses,
                          struct error *err)
 {
@@ -77,6 +84,7 @@ static bool run_modelled(struct callgrind *callgrind, struct launcher_run run, b
     if (run.command.env)
         strings_extend(&env, run.command.env);
     callgrind_command(callgrind, CALLGRIND_WHOLE_TREE, misses, &words, &env);
+    turn_off_go_preemption(&env);
     bool ok = add_command(callgrind, &run.command, &words, &env, err);
     if (ok) {
         run.command.argv = words.items;

@@ -5,7 +5,7 @@ import re
 import unittest
 
 import servers
-from support import Case, build, cperf, results, run
+from support import ROOT, Case, build, cperf, results, run
 
 
 class Processes(Case):
@@ -41,6 +41,14 @@ class Processes(Case):
         self.assertEqual(tables.stderr, "")
         self.assertRegex(tables.stdout, r"peak-RSS-bytes .*\nExec/exec_work\S* +[\d.]+[KM]i")
         self.assertRegex(run("pprof", "-top", profile).stdout, r"cum%\n.* count_down\n")
+
+    def test_callgrind_counts_a_go_command_that_collects_garbage(self):
+        program = self.dir / "garbage"
+        run("go", "build", "-o", program, ROOT / "tests" / "interop" / "go" / "garbage.go")
+        flags = ["-counters", "instructions", "-counter-source", "model", "-count", 1]
+        (line,) = results(cperf("exec", *flags, "-ops", 400_000, "--", program).stdout)
+        counts = [line.values.get(unit, 0) for unit in ("instructions/op", "sim-instructions/op")]
+        self.assertBetween(max(counts), 100, 10_000)
 
 
 if __name__ == "__main__":
