@@ -4,6 +4,7 @@
 #include "base/cleanup.h"
 #include "base/memory.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -58,6 +59,21 @@ char *file_on_path(const char *name)
         if (!*at)
             return NULL;
     }
+}
+
+enum file_content file_content(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return FILE_NOTHING;
+    char magic[SELFMAG];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool whole = fd >= 0 && read(fd, magic, sizeof magic) == sizeof magic;
+    if (fd >= 0)
+        close(fd);
+    if (whole && memcmp(magic, ELFMAG, SELFMAG) == 0)
+        return FILE_ELF;
+    return whole && memcmp(magic, "#!", 2) == 0 ? FILE_SCRIPT : FILE_OTHER;
 }
 
 bool fd_write(int fd, const void *data, size_t size)

@@ -9,6 +9,10 @@ bool file_read(const char *path, size_t limit, struct buffer *into, struct error
 /* The file that execvp would run for this name, for the caller to free; else NULL and errno. */
 char *file_on_path(const char *name);
 
+/* FILE_NOTHING stands for one that is absent, empty or not a regular file. */
+enum file_content { FILE_NOTHING, FILE_ELF, FILE_SCRIPT, FILE_OTHER };
+enum file_content file_content(const char *path);
+
 /* Tells early whether file_write could work, and changes nothing. */
 bool file_check_writable(const char *path, struct error *err);
 

@@ -2,6 +2,7 @@
 #include "runner/run.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
 #include "runner/build.h"
@@ -19,14 +20,15 @@ struct request {
 static const struct flag build_flags[] = {
     {"cc", "COMMAND", flag_text, offsetof(struct build, cc),
      "the compiler and its flags, for source files (default 'cc -O2'; -g is added)"},
-    {"o", "FILE", flag_text, offsetof(struct build, output), "keep the program that is built"},
+    {"o", "FILE", flag_program_output, offsetof(struct build, output),
+     "keep the program that is built"},
     {0},
 };
 
 static const struct flag other_profile_flags[] = {
-    {"countprofile", "FILE", flag_text, offsetof(struct profile_options, count_path),
+    {"countprofile", "FILE", flag_output, offsetof(struct profile_options, count_path),
      "write how often each instruction ran, for pprof"},
-    {"memprofile", "FILE", flag_text, offsetof(struct profile_options, heap_path),
+    {"memprofile", "FILE", flag_output, offsetof(struct profile_options, heap_path),
      "write a heap profile, for pprof"},
     {"memprofilerate", "BYTES", flag_positive, offsetof(struct profile_options, heap_rate),
      "mean bytes between heap samples (default 524288; 1 is exact)"},
@@ -54,8 +56,6 @@ static bool check_operands(const struct request *request, bool builtin, struct e
         if (!is_source(request) || !build_takes(operands->items[i]))
             return error_set(err, "unexpected argument \"%s\": give one binary, or source files",
                              operands->items[i]);
-    if (request->build.output && build_takes(request->build.output))
-        return error_set(err, "-o %s would overwrite a source file", request->build.output);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/outputs.h"
 #include "cli/values.h"
 #include "runner/pattern.h"
 #include "runner/worker/protocol.h"
@@ -144,7 +145,7 @@ const struct flag counter_flags[] = {
 };
 
 const struct flag cpu_profile_flags[] = {
-    {"cpuprofile", "FILE", flag_text, offsetof(struct profile_options, cpu_path),
+    {"cpuprofile", "FILE", flag_output, offsetof(struct profile_options, cpu_path),
      "write a sampled profile, for pprof"},
     {"profile-hz", "N", flag_positive, offsetof(struct profile_options, hz),
      "samples a second (default 1000)"},

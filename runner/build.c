@@ -2,6 +2,7 @@
 #include "runner/build.h"
 
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "runner/console.h"
 #include "runner/install.h"
@@ -123,10 +124,20 @@ static void show(const struct strings *command)
     buffer_free(&line);
 }
 
+static bool is_replaceable(const char *path, struct error *err)
+{
+    enum file_content content = file_content(path);
+    return content == FILE_NOTHING || content == FILE_ELF ||
+           error_set(err,
+                     "the program would overwrite %s, which is not an earlier build; remove that, "
+                     "or name another place with -o",
+                     path);
+}
+
 static char *output_path(const struct build *build, struct error *err)
 {
     if (build->output)
-        return xstrdup(build->output);
+        return is_replaceable(build->output, err) ? xstrdup(build->output) : NULL;
     char *folder = temp_dir_new(err);
     if (!folder)
         return NULL;

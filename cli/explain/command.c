@@ -4,16 +4,15 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/explain/explainer.h"
+#include "cli/outputs.h"
 #include "cli/values.h"
-#include "runner/build.h"
 #include "runner/console.h"
 
-/* `-html a.c b.c` lacks the page's name, and must not cost the user a.c. */
 static bool flag_page(const char *text, void *field, struct error *err)
 {
-    if (!*text || *text == '-' || build_takes(text) || is_named_as_profile(text))
-        return error_set(err, "want the name of the page to write, such as report.html");
-    return flag_text(text, field, err);
+    if (is_named_as_profile(text))
+        return error_set(err, "that is the name of a profile; name the file to write");
+    return flag_output(text, field, err);
 }
 
 static const struct flag explain_flags[] = {

@@ -1,6 +1,7 @@
 /* Explains the difference between two pprof files. */
 #include "analysis/code/names.h"
 #include "analysis/code/totals.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/explain/explainer.h"
@@ -10,9 +11,8 @@
 #include "runner/select.h"
 
 #include <libgen.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 enum content { SAMPLES, COUNTS, HEAP };
 
@@ -35,19 +35,8 @@ bool is_named_as_profile(const char *path)
 
 bool looks_like_profile(const char *path)
 {
-    struct stat status;
-    if (is_named_as_profile(path))
-        return true;
-    if (build_takes(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_mode & S_IXUSR)
-        return false;
-    char magic[5] = "";
-    FILE *file = fopen(path, "rbe");
-    bool other = file && fread(magic, 1, 4, file) == 4 && strcmp(magic, "\177ELF") != 0 &&
-                 !starts_with(magic, "#!");
-    if (file)
-        fclose(file);
-    return other;
+    return is_named_as_profile(path) ||
+           (!build_takes(path) && access(path, X_OK) != 0 && file_content(path) == FILE_OTHER);
 }
 
 /* The length of a label without its "-N". */

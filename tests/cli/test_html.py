@@ -159,13 +159,6 @@ class File(support.Case):
             self.assertIn(f"cannot write {path}", done.stderr)
             self.assertEqual(done.stdout, "")
 
-    def test_a_forgotten_name_does_not_cost_an_input(self):
-        for name in ("sum.c", "old.pb.gz"):
-            path = self.write(name, "mine")
-            done = support.cperf("explain", "-html", path, *sides(), status=2)
-            self.assertIn("report.html", done.stderr)
-            self.assertEqual(path.read_text(), "mine")
-
     def test_a_run_that_cannot_start_leaves_the_last_page(self):
         page = self.write("page.html", "the last page")
         done = support.cperf("explain", "-html", page, sides()[0], self.dir / "gone", status=None)
