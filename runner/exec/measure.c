@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 struct passes {
@@ -93,6 +94,7 @@ static bool measure_line(struct passes *passes, struct error *err)
             return false;
     struct result result = {.iterations = passes->options->ops};
     report_outcome(&outcome, (double)result.iterations, &result);
+    passes->model.native_ns = MAX(outcome.wall_ns, usage_of(&outcome.usage).cpu_ns);
     process_counter_report(counter, &passes->model, (double)result.iterations, &result);
     struct buffer comments = {0};
     describe(passes, &comments);

@@ -1,6 +1,7 @@
 /* Runs a command and all that it starts under callgrind, and checks that against a native run. */
 #include "runner/model/command.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "counters/callgrind.h"
@@ -77,9 +78,31 @@ static void turn_off_go_preemption(struct strings *env)
     strings_adopt(env, xprintf("GODEBUG=asyncpreemptoff=1,%s", own ? own : ""));
 }
 
-static bool run_modelled(struct callgrind *callgrind, struct launcher_run run, bool misses,
-                         struct error *err)
+/*
+ * A command that ends natively may hang under callgrind, as Go's does if it needs preemption.
+ * Starting a process is hundreds of times slower there, so the limit is far above the usual 50.
+ */
+static bool run_bounded(struct launcher_run run, uint64_t native_ns, struct error *err)
 {
+    enum { GRACE_SECONDS = 15, MOST_SLOWDOWN = 2000 };
+    uint64_t start = clock_now(), limit = GRACE_SECONDS * SECOND + MOST_SLOWDOWN * native_ns;
+    bool users_limit = run.timeout_ns;
+    run.timeout_ns = users_limit ? run.timeout_ns : limit;
+    struct outcome outcome;
+    if (launcher_run(&run, &outcome, err))
+        return true;
+    if (users_limit || clock_now() - start < limit)
+        return error_wrap(err, "the command failed under callgrind");
+    return error_set(err,
+                     "the command seems to hang under callgrind, and was stopped after %.0f s; "
+                     "-timeout sets another limit",
+                     (double)limit / (double)SECOND);
+}
+
+static bool run_modelled(struct callgrind *callgrind, const struct model_command *command,
+                         bool misses, struct error *err)
+{
+    struct launcher_run run = *command->run;
     struct strings words = {0}, env = {0};
     if (run.command.env)
         strings_extend(&env, run.command.env);
@@ -91,9 +114,7 @@ static bool run_modelled(struct callgrind *callgrind, struct launcher_run run, b
         run.command.env = &env;
         run.command.context = callgrind;
         run.poll = save_dumps;
-        struct outcome outcome;
-        ok = launcher_run(&run, &outcome, err) ||
-             error_wrap(err, "the command failed under callgrind");
+        ok = run_bounded(run, command->native_ns, err);
         ok &= !callgrind_gave_up(callgrind, err);
     }
     strings_free(&words);
@@ -128,7 +149,8 @@ static void judge(const struct model_check *check, struct model_command *command
 {
     struct divergence divergence = model_check_verdict(check);
     if (divergence.unnamed_file) {
-        note(UNCHECKED "callgrind names no code of %s. If clang built it, add -gdwarf-4.",
+        note(UNCHECKED "callgrind names no code of %s. Build it with DWARF 4: -gdwarf-4 for clang, "
+                       "GOEXPERIMENT=nodwarf5 for Go.",
              divergence.unnamed_file);
     } else if (divergence.function) {
         char *text = divergence_describe(divergence, command->run->command.argv[0]);
@@ -145,7 +167,7 @@ bool model_count_command(struct model_command *command, bool misses, struct mode
 {
     struct callgrind *callgrind = callgrind_new(err);
     struct pass pass = {0};
-    bool ok = callgrind && run_modelled(callgrind, *command->run, misses, err);
+    bool ok = callgrind && run_modelled(callgrind, command, misses, err);
     if (ok && !command->checked)
         start_check(&pass, command);
     ok = ok && callgrind_each_dump(callgrind, take_dump, &pass, err);

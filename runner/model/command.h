@@ -7,6 +7,7 @@
 /* What the runs of one command share. The rest starts zeroed. */
 struct model_command {
     const struct launcher_run *run; /* one that nothing watches */
+    uint64_t native_ns;             /* its wall or CPU time there, whichever is more */
     bool checked, diverged;
 };
 

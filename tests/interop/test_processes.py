@@ -42,11 +42,20 @@ class Processes(Case):
         self.assertRegex(tables.stdout, r"peak-RSS-bytes .*\nExec/exec_work\S* +[\d.]+[KM]i")
         self.assertRegex(run("pprof", "-top", profile).stdout, r"cum%\n.* count_down\n")
 
+    def count_go(self, name, *flags):
+        run("go", "build", "-o", self.dir / name, ROOT / "tests" / "interop" / "go" / f"{name}.go")
+        model = ["-counters", "instructions", "-counter-source", "model", "-count", 1]
+        return cperf("exec", *model, *flags, "--", self.dir / name)
+
+    def test_a_go_command_that_hangs_under_callgrind_keeps_its_times(self):
+        done = self.count_go("spinning")
+        self.assertIn("seems to hang under callgrind", done.stderr)
+        (line,) = results(done.stdout)
+        self.assertIn("ns/op", line.values)
+        self.assertNotIn("instructions/op", line.values)
+
     def test_callgrind_counts_a_go_command_that_collects_garbage(self):
-        program = self.dir / "garbage"
-        run("go", "build", "-o", program, ROOT / "tests" / "interop" / "go" / "garbage.go")
-        flags = ["-counters", "instructions", "-counter-source", "model", "-count", 1]
-        (line,) = results(cperf("exec", *flags, "-ops", 400_000, "--", program).stdout)
+        (line,) = results(self.count_go("garbage", "-ops", 400_000).stdout)
         counts = [line.values.get(unit, 0) for unit in ("instructions/op", "sim-instructions/op")]
         self.assertBetween(max(counts), 100, 10_000)
 
