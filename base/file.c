@@ -7,6 +7,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -61,10 +62,24 @@ char *file_on_path(const char *name)
     }
 }
 
+/* Our own output that goes to this file, or 0. To replace the file would lose what was printed. */
+static int stream_to(const char *path)
+{
+    struct stat file, stream;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && stat(path, &file) == 0; fd++)
+        if (fstat(fd, &stream) == 0 && stream.st_dev == file.st_dev && stream.st_ino == file.st_ino)
+            return fd;
+    return 0;
+}
+
 enum file_content file_content(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    if (stat(path, &status) != 0)
+        return FILE_NOTHING;
+    if (!S_ISREG(status.st_mode) || stream_to(path))
+        return FILE_SPECIAL;
+    if (status.st_size == 0)
         return FILE_NOTHING;
     char magic[SELFMAG];
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -74,6 +89,27 @@ enum file_content file_content(const char *path)
     if (whole && memcmp(magic, ELFMAG, SELFMAG) == 0)
         return FILE_ELF;
     return whole && memcmp(magic, "#!", 2) == 0 ? FILE_SCRIPT : FILE_OTHER;
+}
+
+static char *resolve(const char *path)
+{
+    char *whole = realpath(path, NULL), *copy = xstrdup(path);
+    char *folder = whole ? NULL : realpath(dirname(copy), NULL);
+    const char *slash = strrchr(path, '/');
+    if (!whole)
+        whole = folder ? xprintf("%s/%s", folder, slash ? slash + 1 : path) : xstrdup(path);
+    free(folder);
+    free(copy);
+    return whole;
+}
+
+bool file_same(const char *a, const char *b)
+{
+    char *first = resolve(a), *second = resolve(b);
+    bool same = strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return same;
 }
 
 bool fd_write(int fd, const void *data, size_t size)
@@ -134,6 +170,8 @@ static bool is_special(const char *path, struct stat *status)
 
 bool file_check_writable(const char *path, struct error *err)
 {
+    if (stream_to(path))
+        return true;
     struct stat status;
     if (is_special(path, &status)) {
         if (S_ISDIR(status.st_mode))
@@ -157,6 +195,9 @@ static bool write_in_place(const char *path, const void *data, size_t size, stru
 
 bool file_write(const char *path, const void *data, size_t size, struct error *err)
 {
+    int stream = stream_to(path);
+    if (stream)
+        return fd_write(stream, data, size) || error_errno(err, "cannot write %s", path);
     struct stat status;
     if (is_special(path, &status))
         return write_in_place(path, data, size, err);

@@ -9,14 +9,20 @@ bool file_read(const char *path, size_t limit, struct buffer *into, struct error
 /* The file that execvp would run for this name, for the caller to free; else NULL and errno. */
 char *file_on_path(const char *name);
 
-/* FILE_NOTHING stands for one that is absent, empty or not a regular file. */
-enum file_content { FILE_NOTHING, FILE_ELF, FILE_SCRIPT, FILE_OTHER };
+/* FILE_NOTHING is absent or empty; FILE_SPECIAL is not a regular file, or is our own output. */
+enum file_content { FILE_NOTHING, FILE_SPECIAL, FILE_ELF, FILE_SCRIPT, FILE_OTHER };
 enum file_content file_content(const char *path);
+
+/* Whether writing to both would write one file, be it there yet or not. */
+bool file_same(const char *a, const char *b);
 
 /* Tells early whether file_write could work, and changes nothing. */
 bool file_check_writable(const char *path, struct error *err);
 
-/* Replaces the file whole or not at all. A device or a pipe is written in place. */
+/*
+ * Replaces the file whole or not at all. A device, a pipe, and the file behind standard output or
+ * standard error are written in place.
+ */
 bool file_write(const char *path, const void *data, size_t size, struct error *err);
 
 /* Writes everything, through short writes and signals. On failure errno says why. */

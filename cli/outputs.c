@@ -12,9 +12,20 @@
 
 #define REMEDY "name the file to write"
 
+static bool is_missing(const char *text)
+{
+    return !*text || *text == '-';
+}
+
+bool flag_output_folder(const char *text, void *field, struct error *err)
+{
+    return is_missing(text) ? error_set(err, "name the directory to write in")
+                            : flag_text(text, field, err);
+}
+
 bool flag_program_output(const char *text, void *field, struct error *err)
 {
-    if (!*text || *text == '-')
+    if (is_missing(text))
         return error_set(err, REMEDY);
     if (build_takes(text) || fnmatch("*.@(h|hh|hpp|hxx)", text, FNM_EXTMATCH) == 0)
         return error_set(err, "that is the name of a source file or a library; " REMEDY);

@@ -3,5 +3,6 @@
 
 #include "cli/flags.h"
 
+flag_parser flag_output_folder;
 flag_parser flag_output;         /* a profile or a page */
 flag_parser flag_program_output; /* the same, but it may replace a program */

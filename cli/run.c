@@ -1,5 +1,6 @@
 /* `cperf run`, and `cperf` alone, which runs the built-in benchmarks. */
 #include "runner/run.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/outputs.h"
@@ -15,6 +16,7 @@ struct request {
     struct run_options options;
     struct build build;
     struct operands operands;
+    char *kept; /* where a program from sources goes for its profile's sake, or NULL */
 };
 
 static const struct flag build_flags[] = {
@@ -69,20 +71,41 @@ static char *path_beside_profile(const struct profile_options *profiles)
     return NULL;
 }
 
+static bool place_program(struct request *request, struct error *err)
+{
+    const struct profile_options *profiles = &request->options.profiles;
+    if (is_source(request) && !request->build.output)
+        request->kept = path_beside_profile(profiles);
+    const char *paths[] = {profiles->cpu_path, profiles->count_path, profiles->heap_path};
+    const char *program = request->kept ? request->kept : request->build.output;
+    for (size_t i = 0; program && i < COUNT_OF(paths); i++)
+        if (paths[i] && file_same(paths[i], program))
+            return error_set(err,
+                             "the program and a profile would both be written to %s; give each a "
+                             "file of its own",
+                             program);
+    return true;
+}
+
 static struct program *open_sources(const struct request *request, struct error *err)
 {
+    if (request->kept && !build_check_output(request->kept, err))
+        return NULL;
     struct build build = request->build;
-    char *kept = build.output ? NULL : path_beside_profile(&request->options.profiles);
-    build.output = kept ? kept : build.output;
     build.files = request->operands.items;
     build.link_args = request->operands.tail;
     build.verbose = request->options.verbose;
-    struct program *program = build_program(&build, NULL, request->options.timeout_ns, err);
-    if (program && kept)
-        note("the program is kept as %s, since the profile refers to it; -o names another place.",
-             kept);
-    free(kept);
-    return program;
+    return build_program(&build, NULL, request->options.timeout_ns, err);
+}
+
+/* Only now, since an earlier profile needs its program if this run cannot start. */
+static bool keep_program(struct program *program, const char *path, struct error *err)
+{
+    if (!build_keep(program, path, err))
+        return false;
+    note("the program is kept as %s, since the profile refers to it; -o names another place.",
+         path);
+    return true;
 }
 
 static struct program *open_program(const struct request *request, struct error *err)
@@ -109,9 +132,10 @@ static bool list(const struct program *program, const struct selection *selectio
     return ok;
 }
 
-static int run_program(const struct program *program, const struct run_options *options,
+static int run_program(struct program *program, const struct request *request,
                        const struct instruments *instruments)
 {
+    const struct run_options *options = &request->options;
     struct error err;
     struct strings names = {0};
     struct selection selection;
@@ -121,7 +145,8 @@ static int run_program(const struct program *program, const struct run_options *
     if (!select_names(&names, options, &selection, &err))
         status = command_misused(&run_command, "%s", err.text);
     else if (options->list ? !list(program, &selection, &err)
-                           : !run_benchmarks(program, &selection, options, instruments, &err))
+                           : (request->kept && !keep_program(program, request->kept, &err)) ||
+                                 !run_benchmarks(program, &selection, options, instruments, &err))
         status = command_failed(&run_command, &err);
     free(selection.indexes);
     strings_free(&names);
@@ -146,14 +171,17 @@ static int run(int argc, char **argv, bool builtin)
         return command_misused(&run_command, "%s", err.text);
 
     struct instruments instruments = {0};
-    enum instrument_status made =
-        options->list ? INSTRUMENT_OK : instruments_make(&instruments, options, &err);
+    enum instrument_status made = INSTRUMENT_OK;
+    if (!options->list)
+        made = place_program(&request, &err) ? instruments_make(&instruments, options, &err)
+                                             : INSTRUMENT_MISUSED;
     struct program *program = made == INSTRUMENT_OK ? open_program(&request, &err) : NULL;
-    int status = program                      ? run_program(program, options, &instruments)
+    int status = program                      ? run_program(program, &request, &instruments)
                  : made == INSTRUMENT_MISUSED ? command_misused(&run_command, "%s", err.text)
                                               : command_failed(&run_command, &err);
     instruments_free(&instruments);
     program_free(program);
+    free(request.kept);
     return status;
 }
 

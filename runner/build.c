@@ -11,6 +11,7 @@
 #include <fnmatch.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <wordexp.h>
 
@@ -124,7 +125,7 @@ static void show(const struct strings *command)
     buffer_free(&line);
 }
 
-static bool is_replaceable(const char *path, struct error *err)
+bool build_check_output(const char *path, struct error *err)
 {
     enum file_content content = file_content(path);
     return content == FILE_NOTHING || content == FILE_ELF ||
@@ -137,7 +138,7 @@ static bool is_replaceable(const char *path, struct error *err)
 static char *output_path(const struct build *build, struct error *err)
 {
     if (build->output)
-        return is_replaceable(build->output, err) ? xstrdup(build->output) : NULL;
+        return build_check_output(build->output, err) ? xstrdup(build->output) : NULL;
     char *folder = temp_dir_new(err);
     if (!folder)
         return NULL;
@@ -167,4 +168,23 @@ struct program *build_program(const struct build *build, const struct strings *e
     strings_free(&command);
     free(output);
     return program;
+}
+
+bool build_keep(struct program *program, const char *path, struct error *err)
+{
+    struct buffer bytes = {0};
+    struct stat built;
+    bool ok = file_read(program->path, SIZE_MAX, &bytes, err) &&
+              file_write(path, bytes.data, bytes.size, err);
+    buffer_free(&bytes);
+    if (!ok)
+        return false;
+    char *kept = stat(program->path, &built) == 0 && chmod(path, built.st_mode & 0777) == 0
+                     ? realpath(path, NULL)
+                     : NULL;
+    if (!kept)
+        return error_errno(err, "cannot make %s executable", path);
+    free(program->path);
+    program->path = kept;
+    return true;
 }

@@ -1,7 +1,7 @@
 /* Calls each instrument in turn. */
 #include "runner/instrument.h"
 
-#include <string.h>
+#include "base/file.h"
 
 static instrument_maker *const makers[MAX_INSTRUMENTS] = {
     counting_instrument,
@@ -16,7 +16,7 @@ static instrument_maker *const makers[MAX_INSTRUMENTS] = {
 
 static bool same_path(const char *a, const char *b, struct error *err)
 {
-    if (!a || !b || strcmp(a, b) != 0)
+    if (!a || !b || !file_same(a, b))
         return false;
     error_format(err, "two profiles would be written to %s; give each a file of its own", a);
     return true;

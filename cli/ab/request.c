@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/outputs.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
 #include "counters/event.h"
@@ -43,7 +44,7 @@ static const struct flag ab_flags[] = {
     {"alpha", "P", flag_alpha, AB(alpha),
      "the chance of a false alarm; intervals have confidence 1-P (default 0.01)"},
     {"format", "FORMAT", flag_format, AB(format), "text (default), json or markdown"},
-    {"save", "DIR", flag_text, AB(save), "write old.txt and new.txt there, for benchstat"},
+    {"save", "DIR", flag_output_folder, AB(save), "write old.txt and new.txt there, for benchstat"},
     {"fail-above", "LIMITS", gate_parse, AB(gate), GATE_FLAG_HELP},
     {0},
 };

@@ -27,8 +27,7 @@ bool save_check(const char *directory, struct error *err)
     }
     for (int side = OLD; ok && side < SIDES; side++) {
         char *path = path_of(directory, side);
-        ok =
-            *directory ? file_check_writable(path, err) : error_set(err, "-save needs a directory");
+        ok = file_check_writable(path, err);
         free(path);
     }
     return ok;

@@ -4,7 +4,7 @@ import itertools
 import os
 import unittest
 
-from support import PROGRAMS, Case, build, cperf
+from support import CPERF, PROGRAMS, Case, build, cperf, run
 
 QUICK = ["-counters", "none", "-benchtime", "1x"]
 SOURCE = PROGRAMS / "sum.c"
@@ -49,7 +49,50 @@ class ForgottenValue(Case):
         for flag, value in itertools.product(("-cpuprofile", "-o"), ("-v", "")):
             done = cperf("run", flag, value, SOURCE, status=2, cwd=self.dir)
             self.assertIn("name the file to write", done.stderr)
+        done = cperf("ab", "-save", "-v", build("sum.c"), build("sum.c"), status=2, cwd=self.dir)
+        self.assertIn("name the directory", done.stderr)
         self.assertEqual(os.listdir(self.dir), [])
+
+
+class OneFileTwice(Case):
+    def test_two_outputs_are_refused_however_they_are_spelt(self):
+        (self.dir / "link").symlink_to(".")
+        for flags in (
+            ["-cpuprofile", "p", "-memprofile", "./p"],
+            ["-countprofile", self.dir / "p", "-memprofile", "link/p"],
+            ["-o", "p", "-cpuprofile", "./p"],
+            ["-cpuprofile", "p", "-memprofile", "p.bin"],
+        ):
+            done = cperf("run", *QUICK, *flags, SOURCE, status=2, cwd=self.dir)
+            self.assertIn("give each a file of its own", done.stderr)
+        self.assertEqual(os.listdir(self.dir), ["link"])
+
+    def log_of(self, flag, program, status):
+        """Names a link to standard output, as /dev/stdout is, while that is appended to a log."""
+        log, link = self.write("log", "earlier\n"), self.dir / "stdout"
+        link.symlink_to("/proc/self/fd/1")
+        run(
+            "sh",
+            "-c",
+            '"$@" >> "$0"',
+            log,
+            CPERF,
+            "run",
+            *QUICK,
+            flag,
+            link,
+            program,
+            status=status,
+        )
+        self.assertTrue(link.is_symlink())
+        return log.read_bytes()
+
+    def test_a_profile_on_standard_output_follows_what_was_printed(self):
+        log = self.log_of("-memprofile", build("sum.c"), status=0)
+        self.assertRegex(log, b"(?s)^earlier\n.*BenchmarkSum.*\n" + GZIP)
+
+    def test_a_program_is_not_written_to_standard_output(self):
+        self.assertEqual(self.log_of("-o", SOURCE, status=1), b"earlier\n")
 
 
 class KeptProgram(Case):
@@ -65,6 +108,18 @@ class KeptProgram(Case):
         for _ in range(2):
             cperf("run", *QUICK, "-memprofile", profile, SOURCE)
             self.assertEqual((profile.read_bytes()[:2], program.read_bytes()[:4]), (GZIP, ELF))
+
+    def test_a_run_that_cannot_start_leaves_the_program_of_the_last_profile(self):
+        flags = [*QUICK, "-memprofile", self.dir / "heap"]
+        cperf("run", *flags, SOURCE)
+        before = (self.dir / "heap.bin").read_bytes()
+        for words, status in (
+            (["--", "-labsent"], 1),
+            (["-bench", "Typo"], 2),
+            (["-list", "."], 0),
+        ):
+            cperf("run", *flags, "-cc", "gcc -O1", SOURCE, *words, status=status)
+            self.assertEqual((self.dir / "heap.bin").read_bytes(), before)
 
 
 if __name__ == "__main__":
