@@ -92,7 +92,7 @@ static void put_frame(const struct graph *graph, const struct frame *frame, doub
                       struct buffer *out)
 {
     double weight = frame->weights[graph->side];
-    buffer_printf(out, "<div style=\"width:%.3f%%\">", floor(1e5 * weight / room) / 1e3);
+    buffer_printf(out, "<div style=\"width:%.3f%%\">", floor(weight / room * 1e5) / 1e3);
     put_label(graph, frame, out);
     struct frame callee = callee_from(frame, frame->first);
     for (; callee.first < callee.end; callee = callee_from(frame, callee.end)) {

@@ -127,6 +127,19 @@ TEST(without_a_change_in_time_the_graph_compares_shares)
     buffer_free(&out);
 }
 
+TEST(a_frame_with_all_the_time_is_exactly_full_width)
+{
+    struct sampled_stack stack = STACK(1, "main");
+    struct paired_unit time = {"ns/op", {1, 19.0 / 7}, .significant = true, .pairs = 9};
+    struct buffer out = {0};
+    flame_html(&(struct explanation){.measured = {.units = &time, .unit_count = 1},
+                                     .stacks = {&stack, &stack},
+                                     .stack_counts = {1, 1}},
+               &out);
+    assert_int_equal(occurrences(&out, "width:100.000%"), 3);
+    buffer_free(&out);
+}
+
 TEST(a_deep_recursion_is_cut_short_and_says_so)
 {
     struct sampled_stack stack = {.share = 1};
@@ -150,6 +163,7 @@ int main(void)
         cmocka_unit_test(a_bracket_runs_through_blanks_and_source_and_ends_at_instructions),
         cmocka_unit_test(a_call_that_takes_the_same_time_is_level_though_its_share_halves),
         cmocka_unit_test(without_a_change_in_time_the_graph_compares_shares),
+        cmocka_unit_test(a_frame_with_all_the_time_is_exactly_full_width),
         cmocka_unit_test(a_deep_recursion_is_cut_short_and_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
