@@ -62,6 +62,14 @@ json_t *json_text(const char *text)
     return string;
 }
 
+void json_put_document(struct buffer *out, json_t *document)
+{
+    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    buffer_printf(out, "%s\n", text);
+    free(text);
+    json_decref(document);
+}
+
 void csv_escape(struct buffer *out, const char *text)
 {
     if (!strpbrk(text, ",\"\r\n") && !isspace((unsigned char)*text)) {

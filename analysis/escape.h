@@ -14,5 +14,8 @@ void markdown_list(struct buffer *out, const char *title, const struct strings *
 /* A new JSON string from any bytes. Those that are not UTF-8 become U+FFFD. */
 json_t *json_text(const char *text);
 
+/* Appends a whole document as `-format json` prints it, and releases it. */
+void json_put_document(struct buffer *out, json_t *document);
+
 /* Appends one field, in quotes if it needs them. */
 void csv_escape(struct buffer *out, const char *text);

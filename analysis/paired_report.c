@@ -62,15 +62,11 @@ static void set_verdict(struct row *row, const struct paired_unit *unit)
 static struct row unit_row(const struct paired_unit *unit)
 {
     struct row row = {0};
-    double factor, values[SIDES];
-    char *tidy = unit_tidy(unit->unit, &factor);
+    char *tidy = unit_tidy(unit->unit, NULL);
     SET_CELL(&row, UNIT, "%s", tidy);
     for (int side = OLD; side < SIDES; side++)
-        values[side] = isnan(unit->values[side]) ? 0 : unit->values[side] * factor;
-    for (int side = OLD; side < SIDES; side++)
         if (!isnan(unit->values[side]))
-            row.cells[OLD_VALUE + side] =
-                scaled(values[side], scale_for(&values[side], 1, unit_is_binary(tidy)));
+            row.cells[OLD_VALUE + side] = scaled_in_unit(unit->values[side], unit->unit);
     if (!isnan(unit->change))
         SET_CELL(&row, CHANGE, "%+.2f%%", 100 * unit->change);
     if (unit->low < unit->high)

@@ -131,9 +131,8 @@ static void track_mixing(struct sample *sample, const struct projection *residue
         sample->other_source = source;
     for (size_t i = 0; i < residue->count && residue->tuple != sample->residue; i++) {
         const struct field *field = &residue->fields[i];
-        if (strcmp(tuple_value(residue->tuple, field), tuple_value(sample->residue, field)) != 0 &&
-            !strings_has(&sample->varying, field->key))
-            strings_add(&sample->varying, field->key);
+        if (strcmp(tuple_value(residue->tuple, field), tuple_value(sample->residue, field)) != 0)
+            strings_add_once(&sample->varying, field->key);
     }
 }
 
@@ -198,7 +197,7 @@ static void take_comment(struct intake *intake, const char *key, const char *val
     size_t length = strlen(value);
     while (length > 0 && strchr(" \t", value[length - 1]))
         length--;
-    if (length > 0 && strncmp(key, source, strlen(source)) == 0)
+    if (length > 0 && starts_with(key, source))
         written_unit(intake, key + strlen(source))->source =
             atoms_add(texts, value, strcspn(value, " \t,;:"))->bytes;
     for (size_t i = 0; i < ORIGIN_KEYS; i++)

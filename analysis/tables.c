@@ -20,11 +20,6 @@ struct builder {
     struct ranks ranks;
 };
 
-static int compare_values(const void *a, const void *b)
-{
-    return ORDER(*(const double *)a, *(const double *)b);
-}
-
 static int compare_cells(const void *a, const void *b)
 {
     const struct address *x = &((const struct cell *)a)->sample->address;
@@ -216,7 +211,7 @@ struct tables *tables_new(struct samples *samples, double alpha, double confiden
     projection_sort(&samples->columns);
     tables->cells = xcalloc(HASH_COUNT(samples->first), sizeof *tables->cells);
     for (struct sample *sample = samples->first; sample; sample = sample->hh.next) {
-        ARRAY_SORT(sample->values, sample->count, compare_values);
+        ARRAY_SORT(sample->values, sample->count, order_doubles);
         tables->cells[tables->cell_count++].sample = sample;
     }
     ARRAY_SORT(tables->cells, tables->cell_count, compare_cells);

@@ -102,6 +102,18 @@ void strings_extend(struct strings *list, const struct strings *more)
         strings_add(list, more->items[i]);
 }
 
+void strings_add_all(struct strings *list, const char *const *words)
+{
+    for (; *words; words++)
+        strings_add(list, *words);
+}
+
+void strings_add_once(struct strings *list, const char *text)
+{
+    if (!strings_has(list, text))
+        strings_add(list, text);
+}
+
 bool strings_has(const struct strings *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <string.h>
 
 /* Once anything was appended, a NUL follows the data. */
 struct buffer {
@@ -24,6 +25,11 @@ void buffer_clear(struct buffer *buffer);
 char *buffer_take(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 /* Cuts the white space off the end of the text, and returns its first other character. */
 char *text_trim(char *text);
 
@@ -37,5 +43,8 @@ void strings_add(struct strings *list, const char *text);
 /* Takes over a string from malloc. */
 void strings_adopt(struct strings *list, char *text);
 void strings_extend(struct strings *list, const struct strings *more);
+/* `words` ends with NULL. */
+void strings_add_all(struct strings *list, const char *const *words);
+void strings_add_once(struct strings *list, const char *text);
 bool strings_has(const struct strings *list, const char *text);
 void strings_free(struct strings *list);

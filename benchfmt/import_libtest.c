@@ -103,8 +103,8 @@ static void take_target(struct libtest *libtest, const char *text)
 /* Returns what follows "test NAME ...", or the whole line if it does not start so. */
 static char *take_name(struct libtest *libtest, char *text)
 {
-    char *dots = strncmp(text, "test ", 5) == 0 ? strstr(text + 4, " ... bench:") : NULL;
-    if (!dots && strncmp(text, "test ", 5) == 0)
+    char *dots = starts_with(text, "test ") ? strstr(text + 4, " ... bench:") : NULL;
+    if (!dots && starts_with(text, "test "))
         dots = strstr(text + 4, " ...");
     if (!dots)
         return text;
@@ -126,12 +126,12 @@ static bool take_line(void *context, char *text, size_t number, struct error *er
     const char *name = buffer_text(&libtest->pending);
     if (*text == '{') {
         take_json(libtest, text);
-    } else if (strncmp(text, "Running ", 8) == 0 && strstr(text, "/deps/")) {
+    } else if (starts_with(text, "Running ") && strstr(text, "/deps/")) {
         take_target(libtest, text);
-    } else if (*name && strncmp(text, "FAILED", 6) == 0) {
+    } else if (*name && starts_with(text, "FAILED")) {
         leave_out(libtest, name, "it failed");
         buffer_clear(&libtest->pending);
-    } else if (*name && strncmp(text, "bench:", 6) == 0) {
+    } else if (*name && starts_with(text, "bench:")) {
         if (!parse_outcome(libtest, name, text + 6))
             return error_set(err,
                              "line %zu: the result of %s is not like '1,234.5 ns/iter (+/- 6)'",

@@ -43,7 +43,7 @@ static bool end_line(struct splitter *splitter, struct error *err)
     bool ok = splitter->number++ > 0 || check_not_utf16(text, splitter->line.size, err);
     if (ok && strlen(text) == splitter->line.size) {
         /* On any line, since files get concatenated. */
-        if (strncmp(text, UTF8_BYTE_ORDER_MARK, strlen(UTF8_BYTE_ORDER_MARK)) == 0)
+        if (starts_with(text, UTF8_BYTE_ORDER_MARK))
             text += strlen(UTF8_BYTE_ORDER_MARK);
         ok = splitter->handler(splitter->context, text, splitter->number, err);
     }

@@ -212,11 +212,11 @@ static bool parse_line(void *context, char *text, size_t number, struct error *e
     (void)err;
     struct reader *reader = context;
     reader->line = number;
-    if (strncmp(text, "Benchmark", strlen("Benchmark")) == 0)
+    if (starts_with(text, "Benchmark"))
         parse_result(reader, text);
     else if (islower((unsigned char)*text))
         parse_config(reader, text);
-    else if (strncmp(text, "# ", 2) == 0)
+    else if (starts_with(text, "# "))
         parse_comment(reader, text + 2);
     else if (*text == 'U' && strcmp(next_field(&text), "Unit") == 0)
         parse_unit(reader, text);

@@ -81,7 +81,7 @@ bool unit_is_binary(const char *unit)
 
 const char *unit_stood_in_for(const char *unit)
 {
-    return strncmp(unit, "est-", 4) == 0 || strncmp(unit, "sim-", 4) == 0 ? unit + 4 : NULL;
+    return starts_with(unit, "est-") || starts_with(unit, "sim-") ? unit + 4 : NULL;
 }
 
 static char *subject_new(const char *unit, const char *key)

@@ -135,26 +135,19 @@ static bool read_files(struct samples *samples, const struct strings *words, str
     return ok;
 }
 
-static void log_lines(struct buffer *lines)
-{
-    if (lines->size)
-        console_log("%.*s", (int)lines->size - 1, lines->data);
-    buffer_free(lines);
-}
-
 static bool print_outcome(const struct outcome *outcome, formatter *format, struct error *err)
 {
     struct buffer out = {0}, aside = {0};
     format(outcome, &out, &aside);
     bool ok = console_write(&out, err);
     buffer_free(&out);
-    log_lines(&aside);
+    console_log_lines(&aside);
     for (size_t i = 0; i < outcome->notes.count; i++)
         note("%s", outcome->notes.items[i]);
     for (size_t i = 0; i < outcome->warnings.count; i++)
         warning("%s", outcome->warnings.items[i]);
     gate_text(outcome->gate, &aside);
-    log_lines(&aside);
+    console_log_lines(&aside);
     return ok;
 }
 

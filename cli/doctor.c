@@ -6,7 +6,6 @@
 #include "counters/noise.h"
 #include "counters/pfm.h"
 #include "pprof/sampler.h"
-#include "runner/console.h"
 #include "runner/counting/units.h"
 
 #include <errno.h>
@@ -168,10 +167,7 @@ static int doctor_main(int argc, char **argv)
     show_counting(pmu, &out);
     show_sampling(pmu, &out);
     show_noise(&out);
-    struct error err;
-    bool ok = console_write(&out, &err);
-    buffer_free(&out);
-    return ok ? EXIT_FINE : command_failed(&doctor_command, &err);
+    return command_print(&doctor_command, &out, EXIT_FINE);
 }
 
 const struct command doctor_command = {

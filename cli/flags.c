@@ -51,6 +51,14 @@ int command_failed(const struct command *command, const struct error *err)
     return EXIT_FAILED;
 }
 
+int command_print(const struct command *command, struct buffer *text, int status)
+{
+    struct error err;
+    bool ok = console_write(text, &err);
+    buffer_free(text);
+    return ok ? status : command_failed(command, &err);
+}
+
 static void add_spelling(struct parser *parser, char *spelling, const struct flag *flag)
 {
     strings_adopt(&parser->spellings, spelling);
@@ -115,10 +123,7 @@ static _Noreturn void describe(const struct parser *parser, const struct flag *a
             put_flag(&out, parser->bindings[i].flag);
         put_indented(&out, "\nExample", command->example);
     }
-    struct error err;
-    int status = console_write(&out, &err) ? EXIT_FINE : command_failed(command, &err);
-    buffer_free(&out);
-    exit(status);
+    exit(command_print(command, &out, EXIT_FINE));
 }
 
 static _Noreturn void reject_unknown(const struct parser *parser, const char *name)

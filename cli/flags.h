@@ -52,3 +52,6 @@ void flags_parse(const struct command *command, const struct flag_set *sets, int
 /* Print "cperf NAME: ..." and return EXIT_USAGE or EXIT_FAILED. */
 int command_misused(const struct command *command, const char *format, ...) PRINTF_LIKE(2);
 int command_failed(const struct command *command, const struct error *err);
+
+/* Writes the text to standard output and frees it. Returns `status`, unless that fails. */
+int command_print(const struct command *command, struct buffer *text, int status);

@@ -43,11 +43,8 @@ static int overview(void)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         buffer_printf(&out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
     buffer_puts(&out, "\n");
-    struct error err;
-    bool ok = console_write(&out, &err);
-    buffer_free(&out);
-    return ok ? run_builtin(2, (char *[]){"cperf", "-help", NULL})
-              : command_failed(&run_command, &err);
+    int status = command_print(&run_command, &out, EXIT_FINE);
+    return status == EXIT_FINE ? run_builtin(2, (char *[]){"cperf", "-help", NULL}) : status;
 }
 
 static bool asks_for_help(const char *word)

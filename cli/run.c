@@ -66,7 +66,7 @@ static char *path_beside_profile(const struct profile_options *profiles)
 {
     const char *paths[] = {profiles->cpu_path, profiles->count_path, profiles->heap_path};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (paths[i] && strncmp(paths[i], "/dev/", strlen("/dev/")) != 0)
+        if (paths[i] && !starts_with(paths[i], "/dev/"))
             return xprintf("%s.bin", paths[i]);
     return NULL;
 }

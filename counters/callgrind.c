@@ -104,12 +104,6 @@ const char *callgrind_version(const struct callgrind *callgrind)
     return callgrind->version;
 }
 
-static void add_all(struct strings *words, const char *const *more)
-{
-    while (*more)
-        strings_add(words, *more++);
-}
-
 /* Valgrind expands % in these names. */
 static void add_file_option(struct strings *words, const char *option, const char *dir,
                             const char *name)
@@ -125,10 +119,10 @@ static void add_file_option(struct strings *words, const char *option, const cha
 void callgrind_command(const struct callgrind *callgrind, enum callgrind_scope scope, bool misses,
                        struct strings *words, struct strings *env)
 {
-    add_all(words, common_options);
-    add_all(words, scope == CALLGRIND_ON_REQUEST ? on_request_options : whole_tree_options);
+    strings_add_all(words, common_options);
+    strings_add_all(words, scope == CALLGRIND_ON_REQUEST ? on_request_options : whole_tree_options);
     if (misses)
-        add_all(words, miss_options);
+        strings_add_all(words, miss_options);
     add_file_option(words, "--callgrind-out-file", callgrind->dir, "dump");
     add_file_option(words, "--log-file", callgrind->dir, "log");
     strings_add(words, "--");

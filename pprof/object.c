@@ -55,7 +55,7 @@ Elf_Scn *elf_section(Elf *elf, const char *prefix)
         if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
             continue;
         const char *name = elf_strptr(elf, names, header.sh_name);
-        if (name && strncmp(name, prefix, strlen(prefix)) == 0)
+        if (name && starts_with(name, prefix))
             return section;
     }
     return NULL;

@@ -54,12 +54,6 @@ static const struct perf_event_attr dummy = {
     .clockid = CLOCK_MONOTONIC,
 };
 
-bool event_is_cpu_time(const struct event *event)
-{
-    return event_is(event, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK) ||
-           event_is(event, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
-}
-
 static bool refused(const struct event *event, struct error *err)
 {
     pmu_explain_refusal(event, errno, err);

@@ -27,6 +27,3 @@ struct perf_sink {
 };
 
 void perf_source_read(struct perf_source *source, struct perf_sink *sink);
-
-/* Whether the event counts nanoseconds on a CPU. */
-bool event_is_cpu_time(const struct event *event);

@@ -151,7 +151,7 @@ static void read_sample(struct reader *reader, const Pb__Sample *in)
 
 static bool read_iterations(struct profile *profile, const char *comment)
 {
-    if (strncmp(comment, ITERATIONS_COMMENT, strlen(ITERATIONS_COMMENT)) != 0)
+    if (!starts_with(comment, ITERATIONS_COMMENT))
         return false;
     const char *name = comment + strlen(ITERATIONS_COMMENT);
     const char *blank = strrchr(name, ' ');

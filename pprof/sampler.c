@@ -84,7 +84,7 @@ struct sampler *sampler_new(const struct sampling *sampling, struct error *err)
     if (!source)
         return NULL;
     const struct event *event = perf_source_event(source);
-    struct sampler *sampler = event_is_cpu_time(event)
+    struct sampler *sampler = event_is_clock(event)
                                   ? sampler_of(cpu_time, SECOND / event->attr.sample_freq)
                                   : sampler_of((struct value_type){event->name, "count"}, 0);
     sampler->source = source;
@@ -327,7 +327,7 @@ static void report_short_threads(struct sampler *sampler)
 static void report_missing_kernel(struct sampler *sampler)
 {
     const struct event *event = sampler->source ? perf_source_event(sampler->source) : NULL;
-    if (!event || event->scoped || !event->attr.exclude_kernel || !event_is_cpu_time(event))
+    if (!event || event->scoped || !event->attr.exclude_kernel || !event_is_clock(event))
         return;
     double covered = (double)sampler->samples * (double)sampler->profile->period /
                      (double)sampler->profile->duration_ns;

@@ -30,12 +30,6 @@ bool build_takes(const char *path)
            is_like(path, SHARED_LIBRARY);
 }
 
-static void add_all(struct strings *command, const char *const *words)
-{
-    for (; *words; words++)
-        strings_add(command, *words);
-}
-
 /* Libraries that were named in -cc wait until after the sources, where the linker needs them. */
 static bool split_cc(const char *cc, struct strings *command, struct strings *libraries,
                      struct error *err)
@@ -65,7 +59,8 @@ static void add_run_paths(struct strings *command)
         else if (is_like(word, SHARED_LIBRARY))
             folder = realpath(dirname(word), NULL);
         if (folder)
-            add_all(command, (const char *[]){"-Xlinker", "-rpath", "-Xlinker", folder, NULL});
+            strings_add_all(command,
+                            (const char *[]){"-Xlinker", "-rpath", "-Xlinker", folder, NULL});
         free(folder);
         free(word);
     }
@@ -93,16 +88,16 @@ static bool compose(const struct build *build, const char *output, struct string
               split_cc(build->cc ? build->cc : DEFAULT_CC, command, &libraries, err);
     /* --as-needed would drop a library of benchmarks, or an allocator that the hooks hide. */
     if (ok)
-        add_all(command,
-                (const char *[]){"-g", "-I", include, "-o", output, "-Wl,--no-as-needed", NULL});
+        strings_add_all(command, (const char *[]){"-g", "-I", include, "-o", output,
+                                                  "-Wl,--no-as-needed", NULL});
     ok = ok && add_sources(command, build->files, &cplusplus, err);
     if (ok) {
-        add_all(command, (const char *[]){"-x", "none", NULL}); /* ends a -x c++ in -cc */
+        strings_add_all(command, (const char *[]){"-x", "none", NULL}); /* ends a -x c++ in -cc */
         strings_extend(command, &libraries);
-        add_all(command, (const char *const *)build->link_args);
+        strings_add_all(command, (const char *const *)build->link_args);
         add_run_paths(command);
-        add_all(command, (const char *[]){library, "-pthread", "-Wl,--as-needed,--build-id", "-lm",
-                                          cplusplus ? "-lstdc++" : NULL, NULL});
+        strings_add_all(command, (const char *[]){library, "-pthread", "-Wl,--as-needed,--build-id",
+                                                  "-lm", cplusplus ? "-lstdc++" : NULL, NULL});
     }
     strings_free(&libraries);
     free(library);

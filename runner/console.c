@@ -104,3 +104,10 @@ void console_log(const char *format, ...)
     say("", false, format, args);
     va_end(args);
 }
+
+void console_log_lines(struct buffer *lines)
+{
+    if (lines->size)
+        console_log("%.*s", (int)lines->size - 1, lines->data);
+    buffer_free(lines);
+}

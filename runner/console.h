@@ -15,6 +15,8 @@ void warning(const char *format, ...) PRINTF_LIKE(1);
 
 /* A line on standard error, as given. */
 void console_log(const char *format, ...) PRINTF_LIKE(1);
+/* The same for whole lines, if there are any. Frees them. */
+void console_log_lines(struct buffer *lines);
 
 /* A status line that later output erases. Shown only on a terminal, once a run has lasted. */
 void progress(const char *format, ...) PRINTF_LIKE(1);

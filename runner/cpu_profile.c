@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "pprof/perf_source.h"
+#include "counters/event.h"
 #include "pprof/proto.h"
 #include "runner/console.h"
 #include "runner/cpu_profile_log.h"
@@ -34,7 +34,7 @@ static bool timer_can_serve(const char *name)
     struct event event;
     struct error ignored;
     return !name ||
-           (event_parse(name, &event, &ignored) && event_is_cpu_time(&event) && !event.scoped);
+           (event_parse(name, &event, &ignored) && event_is_clock(&event) && !event.scoped);
 }
 
 /* If the timer has to stand in, `err` says why. */

@@ -38,7 +38,7 @@ static bool add_benchmark(struct program *program, const struct message *message
         .unoptimized = entry.traits & WIRE_UNOPTIMIZED,
     };
     if (program->count > WIRE_MAX_ENTRIES || !message_is_word(name) ||
-        strncmp(name, "Benchmark", strlen("Benchmark")) != 0)
+        !starts_with(name, "Benchmark"))
         return error_set(err, "sent a damaged list of benchmarks");
     return true;
 }

@@ -16,7 +16,7 @@ static char *line_name(const char *typed, int cpus)
     static const char prefix[] = "Benchmark";
     struct buffer name = {0};
     buffer_puts(&name, prefix);
-    if (strncmp(typed, prefix, strlen(prefix)) == 0)
+    if (starts_with(typed, prefix))
         typed += strlen(prefix);
     while (*typed) {
         const char *start = typed;

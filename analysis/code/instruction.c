@@ -2,6 +2,7 @@
 #include "analysis/code/instruction.h"
 
 #include "analysis/code/names.h"
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <Zydis/Zydis.h>

@@ -1,17 +1,13 @@
 /* Lists of well-known names. */
 #include "analysis/code/names.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "pprof/object.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
-
-bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 bool name_in(const char *name, const char *patterns)
 {

@@ -3,8 +3,6 @@
 
 #include <stdbool.h>
 
-bool starts_with(const char *text, const char *prefix);
-
 /* Whether the name matches one of these shell patterns, which blanks divide. */
 bool name_in(const char *name, const char *patterns);
 

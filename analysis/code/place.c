@@ -2,6 +2,7 @@
 #include "analysis/code/place.h"
 
 #include "analysis/code/names.h"
+#include "base/buffer.h"
 
 #include <string.h>
 

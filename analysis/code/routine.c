@@ -2,6 +2,7 @@
 #include "analysis/code/routine.h"
 
 #include "analysis/code/names.h"
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <inttypes.h>

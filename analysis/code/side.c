@@ -67,8 +67,7 @@ static void note_missing_lines(struct side *side, const struct routine *routine)
     char *note = xprintf("%s has no debug information, so its code is compared by symbol; -g would "
                          "add source lines and inlined functions, and leave the code as it is",
                          basename(object_path(routine->object)));
-    if (!strings_has(&side->notes, note))
-        strings_add(&side->notes, note);
+    strings_add_once(&side->notes, note);
     free(note);
 }
 

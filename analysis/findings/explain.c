@@ -145,8 +145,7 @@ static char *remainder_of(const struct inquiry *inquiry)
 
 static void add_note(struct explanation *explanation, char *note)
 {
-    if (!strings_has(&explanation->notes, note))
-        strings_add(&explanation->notes, note);
+    strings_add_once(&explanation->notes, note);
     free(note);
 }
 

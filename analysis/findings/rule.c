@@ -50,6 +50,11 @@ bool is_related(const struct view *view)
            mix_similarity(&mine->mix, &theirs->mix) >= 0.4;
 }
 
+double heat_of_part(const struct view *view, const struct part *part)
+{
+    return view->exact ? part->mix.weight : part->mix.time_share;
+}
+
 double weight_in_memory_functions(const struct part *part)
 {
     double weight = 0;

@@ -52,6 +52,8 @@ bool is_same_function(const struct view *view);
 /* Alike enough for the differences in single instructions to mean something. */
 bool is_related(const struct view *view);
 
+/* On the scale of a loop's `heat`. */
+double heat_of_part(const struct view *view, const struct part *part);
 double weight_in_memory_functions(const struct part *part);
 double share_of(const struct mix *mix, enum trait trait);
 /* How much more weight of a trait this side has; negative if it has less. */

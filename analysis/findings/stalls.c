@@ -56,8 +56,8 @@ static double extra_in(const struct inquiry *inquiry, const struct code_match *m
 {
     if (model != MODEL_NONE)
         return modelled_in(&match->parts[side], model) - modelled_in(&match->parts[!side], model);
-    double sign = side == NEW ? 1 : -1;
-    return inquiry->timed ? sign * time_change(inquiry, match) : match_share(inquiry, match);
+    return inquiry->timed ? sign_of(side) * time_change(inquiry, match)
+                          : match_share(inquiry, match);
 }
 
 /* Where the side has most of it to spare. With MODEL_NONE, that is time. */
@@ -101,7 +101,7 @@ static struct draft *add_stall(struct inquiry *inquiry, struct delay *delay, enu
             inquiry->drafts[i].ns *= 1 - ns / delay->open;
     delay->open -= ns;
     struct draft *draft = inquiry_add(inquiry, kind, delay->side, match, claim);
-    draft->ns = delay->side == NEW ? ns : -ns;
+    draft->ns = sign_of(delay->side) * ns;
     draft->size = ns / inquiry->ns[delay->side];
     return draft;
 }

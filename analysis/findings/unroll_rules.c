@@ -74,8 +74,7 @@ static double trips_of(const struct view *view, const struct loop *loop)
 static bool is_worth_trying(const struct view *view, const struct part *part, size_t index)
 {
     return index < part->loop_count && index < LOOPS_TRIED &&
-           part->loops[index]->heat >=
-               0.1 * (view->exact ? part->mix.weight : part->mix.time_share);
+           part->loops[index]->heat >= 0.1 * heat_of_part(view, part);
 }
 
 static void describe_rolled(const struct view *view, const struct loop *loop, struct buffer *text)

@@ -320,11 +320,6 @@ static const struct instruction *new_memory_call(const struct view *view)
     return best || surplus(view, IS_STRING) <= 0 ? best : view->mine->mix.heaviest[IS_STRING];
 }
 
-static double heat_of_part(const struct view *view, const struct part *part)
-{
-    return view->exact ? part->mix.weight : part->mix.time_share;
-}
-
 /* Whether a memory function does most of this side's work, and in less than the loop takes. */
 static bool hands_work_over(const struct view *view, const struct loop *loop)
 {

@@ -3,15 +3,6 @@
 #include "cli/ab/objects.h"
 #include "cli/ab/report.h"
 #include "cli/commands.h"
-#include "runner/console.h"
-
-static int print(struct buffer *out, int status)
-{
-    struct error err;
-    bool ok = console_write(out, &err);
-    buffer_free(out);
-    return ok ? status : command_failed(&ab_command, &err);
-}
 
 /* Text comes out as it is measured, so that an interrupted run keeps what it has. */
 static int run_with_text(struct ab *ab)
@@ -23,13 +14,13 @@ static int run_with_text(struct ab *ab)
         buffer_puts(&out, ab->count > 1 ? "\n" : "");
         comparison_heading(comparison, ab->with_cpu, &out);
         comparison_text(comparison, ab->request->alpha, &out);
-        status = print(&out, status);
+        status = command_print(&ab_command, &out, status);
     }
     buffer_puts(&out, "\n");
     objects_text(ab, false, &out);
     if (out.size == 1 || status != EXIT_FINE)
         buffer_clear(&out);
-    return ab_conclude(ab, print(&out, status));
+    return ab_conclude(ab, command_print(&ab_command, &out, status));
 }
 
 static int run_with_document(struct ab *ab)
@@ -46,7 +37,7 @@ static int run_with_document(struct ab *ab)
             json_array_append_new(benchmarks, comparison_json(&ab->comparisons[i]));
         ab_report_json(ab, benchmarks, &out);
     }
-    return print(&out, status);
+    return command_print(&ab_command, &out, status);
 }
 
 static int ab_main(int argc, char **argv)

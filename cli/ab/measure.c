@@ -176,9 +176,7 @@ int ab_conclude(struct ab *ab, int status)
     status = gate_finish(gate) ? EXIT_FINE : EXIT_GATE;
     struct buffer verdict = {0};
     gate_text(gate, &verdict);
-    if (verdict.size)
-        console_log("%.*s", (int)verdict.size - 1, verdict.data);
-    buffer_free(&verdict);
+    console_log_lines(&verdict);
     struct error err;
     if ((ab->request->save && !save_results(ab, &err)) || !all_went_well(ab, &err))
         return command_failed(ab->command, &err);

@@ -5,8 +5,6 @@
 #include "analysis/paired_report.h"
 #include "cli/ab/objects.h"
 
-#include <stdlib.h>
-
 static json_t *gate_json(const struct gate *gate)
 {
     if (!gate->count)
@@ -22,10 +20,7 @@ void ab_report_json(const struct ab *ab, json_t *benchmarks, struct buffer *out)
     json_t *document =
         json_pack("{so sf so so*}", "benchmarks", benchmarks, "alpha", ab->request->alpha,
                   "objects", objects_json(ab), "gate", gate_json(&ab->request->gate));
-    char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    buffer_printf(out, "%s\n", text);
-    free(text);
-    json_decref(document);
+    json_put_document(out, document);
 }
 
 void ab_report_markdown(const struct ab *ab, struct buffer *out)

@@ -6,7 +6,6 @@
 #include "cli/explain/explainer.h"
 #include "cli/outputs.h"
 #include "cli/values.h"
-#include "runner/console.h"
 
 static bool flag_page(const char *text, void *field, struct error *err)
 {
@@ -22,14 +21,6 @@ static const struct flag explain_flags[] = {
      "also write the report as one self-contained page, with a flame graph"},
     {0},
 };
-
-int explainer_print(struct buffer *text, int status)
-{
-    struct error err;
-    bool ok = console_write(text, &err);
-    buffer_free(text);
-    return ok ? status : command_failed(&explain_command, &err);
-}
 
 int explainer_write_page(const struct explainer *explainer, int status)
 {
@@ -59,7 +50,7 @@ int explainer_add(struct explainer *explainer, const struct comparison *comparis
     struct buffer text = {0};
     buffer_puts(&text, report->count > 1 ? "\n" : "");
     explanation_text(report, report->count - 1, !explainer->brief, &text);
-    return explainer_print(&text, EXIT_FINE);
+    return command_print(&explain_command, &text, EXIT_FINE);
 }
 
 static bool names_a_profile(const struct operands *operands)

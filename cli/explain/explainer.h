@@ -19,9 +19,6 @@ struct explainer {
 int explainer_add(struct explainer *explainer, const struct comparison *comparison,
                   const struct side_profiles profiles[SIDES], struct strings *notes);
 
-/* Writes and frees the text. Returns `status`, unless that fails. */
-int explainer_print(struct buffer *text, int status);
-
 /* Writes the file of -html, if there is one. Returns `status`, unless that fails. */
 int explainer_write_page(const struct explainer *explainer, int status);
 

@@ -122,8 +122,7 @@ static int explain_latest(struct explainer *explainer, struct ab *ab,
         }
         profiles[side] = (struct side_profiles){own->counts, own->samples, own->heap, NULL};
         for (size_t i = 0; i < own->notes.count; i++)
-            if (!strings_has(&notes, own->notes.items[i]))
-                strings_add(&notes, own->notes.items[i]);
+            strings_add_once(&notes, own->notes.items[i]);
     }
     if (comparison->status == COMPARED)
         add_instructions(comparison, kept, explainer->request.alpha);
@@ -150,7 +149,7 @@ static int print_document(const struct explainer *explainer, const struct ab *ab
         ab_report_markdown(ab, &out);
         report_markdown(&explainer->report, &out);
     }
-    return explainer_write_page(explainer, explainer_print(&out, status));
+    return explainer_write_page(explainer, command_print(&explain_command, &out, status));
 }
 
 int explain_live(struct explainer *explainer)

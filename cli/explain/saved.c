@@ -1,8 +1,10 @@
 /* Explains the difference between two pprof files. */
 #include "analysis/code/names.h"
 #include "analysis/code/totals.h"
+#include "analysis/escape.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "benchfmt/name.h"
 #include "cli/commands.h"
 #include "cli/explain/explainer.h"
 #include "pprof/exact.h"
@@ -39,14 +41,6 @@ bool looks_like_profile(const char *path)
            (!build_takes(path) && access(path, X_OK) != 0 && file_content(path) == FILE_OTHER);
 }
 
-/* The length of a label without its "-N". */
-static size_t name_length(const char *label)
-{
-    const char *dash = strrchr(label, '-');
-    bool has_cpus = dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")];
-    return has_cpus ? (size_t)(dash - label) : strlen(label);
-}
-
 static bool select_labels(struct saved *saved, const struct run_options *options, struct error *err)
 {
     const struct profile *profile = saved->profile;
@@ -54,7 +48,7 @@ static bool select_labels(struct saved *saved, const struct run_options *options
     struct selection selection = {0};
     for (size_t i = 0; i < profile->benchmark_count; i++)
         strings_adopt(&names, xstrndup(profile->benchmarks[i].name,
-                                       name_length(profile->benchmarks[i].name)));
+                                       name_stem_length(profile->benchmarks[i].name)));
     bool ok = !names.count || select_names(&names, options, &selection, err) ||
               error_wrap(err, "%s", saved->path);
     for (size_t i = 0; ok && i < selection.count; i++)
@@ -129,7 +123,7 @@ static int explain_pair(struct explainer *explainer, const struct saved saved[SI
 {
     const char *name = labels.of[OLD] ? labels.of[OLD] : labels.of[NEW];
     comparison->name = name && starts_with(name, "Benchmark")
-                           ? xstrndup(name, name_length(name))
+                           ? xstrndup(name, name_stem_length(name))
                            : xprintf("Benchmark%s", name ? name : "Profile");
     comparison->threads = 1;
     struct result_pair *pair = ARRAY_PUSH(comparison->pairs, comparison->pair_count);
@@ -160,14 +154,11 @@ static int print_document(const struct explainer *explainer)
     struct buffer out = {0};
     if (explainer->request.format == AB_JSON) {
         json_t *document = json_pack("{so}", "benchmarks", report_json(&explainer->report));
-        char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-        buffer_printf(&out, "%s\n", text);
-        free(text);
-        json_decref(document);
+        json_put_document(&out, document);
     } else if (explainer->request.format == AB_MARKDOWN) {
         report_markdown(&explainer->report, &out);
     }
-    return explainer_write_page(explainer, explainer_print(&out, EXIT_FINE));
+    return explainer_write_page(explainer, command_print(&explain_command, &out, EXIT_FINE));
 }
 
 static int explain_files(struct explainer *explainer, const struct saved saved[SIDES])

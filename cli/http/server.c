@@ -93,8 +93,7 @@ static bool is_switches_from_proc(const char *unit, const char *source)
     char *name = xstrndup(unit, strcspn(unit, "/"));
     struct event event;
     struct error unknown;
-    bool is = strncmp(source, "rusage", strlen("rusage")) == 0 &&
-              event_parse(name, &event, &unknown) &&
+    bool is = starts_with(source, "rusage") && event_parse(name, &event, &unknown) &&
               event_is(&event, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
     free(name);
     return is;

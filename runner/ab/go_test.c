@@ -107,7 +107,7 @@ static void add_names(struct program *program, char *output)
 {
     const char *pending = NULL;
     for (char *line; (line = strsep(&output, "\n"));) {
-        if (strncmp(line, "Benchmark", strlen("Benchmark")) != 0 || strpbrk(line, " \t"))
+        if (!starts_with(line, "Benchmark") || strpbrk(line, " \t"))
             continue;
         size_t length = pending ? strlen(pending) : 0;
         if (pending && (strncmp(line, pending, length) != 0 || line[length] != '/'))

@@ -30,8 +30,7 @@ static pid_t start_launcher(const struct spawn *command, int socket, struct erro
     strings_adopt(&words, path);
     strings_adopt(&words, xprintf("%d", socket));
     strings_adopt(&words, program);
-    for (char *const *word = command->argv; *word; word++)
-        strings_add(&words, *word);
+    strings_add_all(&words, (const char *const *)command->argv);
     struct spawn spawn = *command;
     spawn.argv = words.items;
     spawn.keep_fd = socket;

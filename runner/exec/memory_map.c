@@ -1,16 +1,12 @@
 /* Sorts the mappings of smaps by what they are for. */
 #include "runner/exec/memory_map.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #include <string.h>
 
 enum { LARGEST_GUARD = 64 << 10, LARGEST_THREAD_STACK = 8 << 20, FIELDS_BEFORE_NAME = 4 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static enum memory_kind kind_of(const char *name, bool like_a_stack)
 {

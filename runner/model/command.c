@@ -59,8 +59,7 @@ static bool add_command(const struct callgrind *callgrind, const struct spawn *s
         return false;
     const char *copy = copies_program(copies);
     strings_add(words, copy ? copy : spawn->argv[0]);
-    for (char *const *word = spawn->argv + 1; *word; word++)
-        strings_add(words, *word);
+    strings_add_all(words, (const char *const *)spawn->argv + 1);
     copies_free(copies);
     return true;
 }
