@@ -66,7 +66,9 @@ char *file_on_path(const char *name)
 static int stream_to(const char *path)
 {
     struct stat file, stream;
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && stat(path, &file) == 0; fd++)
+    if (stat(path, &file) != 0)
+        return 0;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
         if (fstat(fd, &stream) == 0 && stream.st_dev == file.st_dev && stream.st_ino == file.st_ino)
             return fd;
     return 0;
@@ -93,11 +95,12 @@ enum file_content file_content(const char *path)
 
 static char *resolve(const char *path)
 {
-    char *whole = realpath(path, NULL), *copy = xstrdup(path);
-    char *folder = whole ? NULL : realpath(dirname(copy), NULL);
+    char *whole = realpath(path, NULL);
+    if (whole)
+        return whole;
+    char *copy = xstrdup(path), *folder = realpath(dirname(copy), NULL);
     const char *slash = strrchr(path, '/');
-    if (!whole)
-        whole = folder ? xprintf("%s/%s", folder, slash ? slash + 1 : path) : xstrdup(path);
+    whole = folder ? xprintf("%s/%s", folder, slash ? slash + 1 : path) : xstrdup(path);
     free(folder);
     free(copy);
     return whole;

@@ -104,6 +104,8 @@ static struct object *object_new(const char *path, struct elf_file file, char *o
     object->build_id = elf_build_id(file.elf);
     if (!elf_has_dwarf(file.elf))
         debug_file_find(object);
+    object->stripped =
+        !elf_section(object->main.elf, ".symtab") && !elf_section(object->debug.elf, ".symtab");
     return object;
 }
 
@@ -183,7 +185,7 @@ bool object_is_movable(const struct object *object)
 
 bool object_is_stripped(const struct object *object)
 {
-    return !elf_section(object->main.elf, ".symtab") && !elf_section(object->debug.elf, ".symtab");
+    return object->stripped;
 }
 
 const struct segment *object_segment_at(const struct object *object, uint64_t address)

@@ -18,7 +18,7 @@ struct object {
     char *own_image; /* of an object in memory */
     const uint8_t *image;
     unsigned machine;
-    bool movable;
+    bool movable, stripped;
     struct segment *segments;
     size_t segment_count;
     uint64_t frame_index; /* the address of .eh_frame_hdr, or 0 */

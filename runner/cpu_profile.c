@@ -129,7 +129,7 @@ static void commit(struct profiler *profiler, const struct timing *timing)
 }
 
 struct profile *cpu_profile_job(const struct job *job, const struct sampling *sampling, uint64_t ns,
-                                struct strings *warnings, struct error *err)
+                                struct error *err)
 {
     struct profiler *profiler = profiler_new(sampling, err);
     if (!profiler)
@@ -144,7 +144,7 @@ struct profile *cpu_profile_job(const struct job *job, const struct sampling *sa
         timing_measure(worker, (struct benchtime){.ns = ns}, &timing, err) &&
         worker_finish(worker, err)) {
         commit(profiler, &timing);
-        profile = sampler_finish(profiler->sampler, warnings);
+        profile = sampler_finish(profiler->sampler, NULL);
     }
     worker_free(worker);
     profiler_free(profiler);

@@ -13,7 +13,6 @@ bool cpu_profile_write(struct sampler *sampler, const char *path, struct error *
 /*
  * Profiles one job in a pass of its own that lasts about `ns`, and returns the profile that
  * pprof/sampler.h describes. Where perf_event_open is refused, a timer signal takes its place.
- * `warnings` may be NULL.
  */
 struct profile *cpu_profile_job(const struct job *job, const struct sampling *sampling, uint64_t ns,
-                                struct strings *warnings, struct error *err);
+                                struct error *err);

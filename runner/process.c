@@ -91,21 +91,21 @@ bool process_has_ended(pid_t pid)
 }
 
 /* The group is killed while its leader is not yet reaped, so its number cannot be another's. */
-static int reap(pid_t pid, struct rusage *usage)
+static int reap(pid_t pid)
 {
     int status = 0;
     kill(-pid, SIGKILL);
     kill(pid, SIGKILL);
     cleanup_drop_group(pid);
-    TEMP_FAILURE_RETRY(wait4(pid, &status, 0, usage));
+    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
     return status;
 }
 
-int process_wait(pid_t pid, struct rusage *usage_or_null)
+static int await_end(pid_t pid)
 {
     siginfo_t info;
     TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT));
-    return reap(pid, usage_or_null);
+    return reap(pid);
 }
 
 int process_stop(pid_t pid, uint64_t grace_ns)
@@ -114,7 +114,7 @@ int process_stop(pid_t pid, uint64_t grace_ns)
     for (uint64_t waited = 0; waited < grace_ns && !process_has_ended(pid);
          waited = clock_now() - start)
         usleep((useconds_t)(MIN(waited / 8, 10 * MILLISECOND) / MICROSECOND) + 20);
-    return reap(pid, NULL);
+    return reap(pid);
 }
 
 void process_describe(int status, struct error *into)
@@ -134,7 +134,7 @@ bool process_run_within(const struct spawn *spawn, uint64_t timeout_ns, struct e
     pid_t pid = process_start(spawn, err);
     if (pid < 0)
         return false;
-    int status = timeout_ns ? process_stop(pid, timeout_ns) : process_wait(pid, NULL);
+    int status = timeout_ns ? process_stop(pid, timeout_ns) : await_end(pid);
     if (status == 0)
         return true;
     if (timeout_ns && clock_now() - start >= timeout_ns)

@@ -26,9 +26,6 @@ pid_t process_start(const struct spawn *spawn, struct error *err);
 /* Does not wait, and leaves the child to be reaped. */
 bool process_has_ended(pid_t pid);
 
-/* Waits for the child, then kills the rest of its group. Returns its wait status. */
-int process_wait(pid_t pid, struct rusage *usage_or_null);
-
 /* Gives the child `grace_ns` to end by itself, kills its group, and returns its wait status. */
 int process_stop(pid_t pid, uint64_t grace_ns);
 

@@ -67,15 +67,12 @@ static bool start(struct worker *worker, struct error *err)
     char *plain[] = {worker->job.program->path, NULL};
     struct strings env = {0};
     strings_extend(&env, &worker->job.program->env);
-    for (EACH_OBSERVER(observer, worker))
-        if (observer->env)
-            strings_extend(&env, observer->env);
+    if (launch->env)
+        strings_extend(&env, launch->env);
     struct spawn spawn = {
         .argv = launch->command ? launch->command->items : plain,
         .env = &env,
         .cpus = CPU_COUNT(&worker->job.cpus) ? &worker->job.cpus : NULL,
-        .out_fd = launch->output_fd,
-        .err_fd = launch->output_fd,
         .before_exec = tell_started,
         .context = worker,
     };

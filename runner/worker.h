@@ -12,8 +12,7 @@ struct worker;
 /* Watches one worker. Every function may be NULL. */
 struct observer {
     void *state;
-    uint32_t run_flags;        /* added to those of every batch */
-    const struct strings *env; /* added to the worker's */
+    uint32_t run_flags; /* added to those of every batch */
     /* The process exists and has not called exec. */
     bool (*started)(void *state, pid_t pid, struct error *err);
     /* Set-up is over, and the worker waits at its loop. Batches run here are not observed. */
@@ -33,7 +32,7 @@ struct launch {
     struct observer observers[MAX_OBSERVERS];
     size_t observer_count;
     const struct strings *command; /* in place of the program's path, such as valgrind and a copy */
-    int output_fd;                 /* if not 0, where the worker's own output goes */
+    const struct strings *env;     /* added to the worker's */
 };
 
 /* What a benchmark said about itself. */

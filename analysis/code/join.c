@@ -133,6 +133,9 @@ static void join_counts(struct join *join)
     int executed = profile_find_type(profile, EXACT_INSTRUCTIONS);
     int jumps = profile_find_type(profile, EXACT_JUMPS);
     int calls = profile_find_type(profile, EXACT_CALLS);
+    int misses[MISS_COUNT];
+    for (size_t miss = 0; miss < MISS_COUNT; miss++)
+        misses[miss] = profile_find_type(profile, miss_types[miss]);
     double ops = iterations_of(profile, join->benchmark);
     ops = ops > 0 ? ops : 1;
     side->instructions = total_of(profile, join->benchmark, executed) / ops;
@@ -147,12 +150,8 @@ static void join_counts(struct join *join)
         if (!at)
             continue;
         at->count += count;
-        for (size_t miss = 0; miss < MISS_COUNT; miss++) {
-            double misses =
-                sample_value(sample, profile_find_type(profile, miss_types[miss])) / ops;
-            at->misses[miss] += misses;
-            side->misses[miss] += misses;
-        }
+        for (size_t miss = 0; miss < MISS_COUNT; miss++)
+            at->misses[miss] += sample_value(sample, misses[miss]) / ops;
         double transfers = (sample_value(sample, jumps) + sample_value(sample, calls)) / ops;
         if (transfers > 0)
             add_transfer(at, target_of(join, sample), transfers);

@@ -59,8 +59,6 @@ void mix_add(struct mix *mix, const struct instruction *instruction)
 {
     mix->instructions += instruction->count;
     mix->time_share += instruction->time_share;
-    for (size_t i = 0; i < MISS_COUNT; i++)
-        mix->misses[i] += instruction->misses[i];
     if (has_trait(instruction, IS_NOP))
         return;
     mix->weight += instruction->weight;

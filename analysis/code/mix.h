@@ -18,7 +18,7 @@ struct tally {
 
 /* Starts zeroed. Padding is left out of all but `instructions` and `time_share`. */
 struct mix {
-    double instructions, time_share, misses[MISS_COUNT];
+    double instructions, time_share;
     double weight;
     /* The insides of memcpy and its kin count only in the sums above. */
     double traits[TRAIT_COUNT];

@@ -25,7 +25,7 @@ struct side {
 
     bool counted, sampled;
     const char *diverged; /* a function that ran natively but not under callgrind, or NULL */
-    double instructions, misses[MISS_COUNT]; /* in one op */
+    double instructions;  /* in one op */
     double kernel_share;
     struct strings notes; /* on code that could not be read, or has no lines */
 };

@@ -74,7 +74,7 @@ static void profile_code(struct evidence_of_job *kept, const struct job *job,
         if (!(kept->counts = model_profile(job, timing, &kept->totals, &why)))
             note_lack(kept, "exact counts", &why);
         kept->samples = cpu_profile_job(job, &(struct sampling){.hz = SAMPLE_HZ},
-                                        SAMPLE_MS * MILLISECOND, NULL, &why);
+                                        SAMPLE_MS * MILLISECOND, &why);
     }
     if (!kept->samples)
         note_lack(kept, "samples of the time", &why);

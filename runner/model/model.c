@@ -95,7 +95,7 @@ static struct model_check *sample_natively(const struct pass *pass, uint64_t wal
     double timed_share = (double)(pace_effort(timing->timed_ns, timing->wall_ns) + 1) /
                          (double)(timing->wall_ns + 1);
     struct profile *profile = cpu_profile_job(pass->job, &(struct sampling){.hz = MODEL_CHECK_HZ},
-                                              (uint64_t)((double)wall_ns * timed_share), NULL, err);
+                                              (uint64_t)((double)wall_ns * timed_share), err);
     return profile ? model_check_new(profile) : NULL;
 }
 

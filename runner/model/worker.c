@@ -45,8 +45,7 @@ static bool start(struct model_worker *worker, const struct job *job, bool misse
     callgrind_command(worker->callgrind, CALLGRIND_ON_REQUEST, misses, &worker->command,
                       &worker->env);
     strings_add(&worker->command, copy ? copy : job->program->path);
-    struct launch launch = {
-        .observers = {{.env = &worker->env}}, .observer_count = 1, .command = &worker->command};
+    struct launch launch = {.command = &worker->command, .env = &worker->env};
     worker->process = worker_new(job, &launch);
     return worker_enter(worker->process, err) || explain_failure(worker, err);
 }
