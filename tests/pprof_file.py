@@ -55,7 +55,6 @@ class Profile:
         self._text = text = [string.decode() for string in top[6]]
         self.types = [text[_scalars(entry, 1)[0]] for entry in top[1]]
         self.comments = [text[index] for index in _repeated(top[13])]
-        self.period = top[12][0] if top[12] else 0
         self._mappings, self._functions = {}, {}
         for entry in top[3]:
             key, start, limit, offset, name, build_id = _scalars(entry, 1, 2, 3, 4, 5, 6)

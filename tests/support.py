@@ -8,6 +8,7 @@ import pathlib
 import shlex
 import subprocess
 import tempfile
+import time
 import unittest
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
@@ -77,6 +78,21 @@ def results(text):
 def by_name(text):
     """The last result of each benchmark, by its name without "Benchmark"."""
     return {result.name.removeprefix("Benchmark"): result for result in results(text)}
+
+
+def is_running(pid):
+    try:
+        return pathlib.Path(f"/proc/{pid}/stat").read_text().split(") ")[1][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def wait_until(condition, seconds=60):
+    """Returns whether it came true in time."""
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
 
 
 def target(label, value, *, at_most=None, at_least=None, unit=""):

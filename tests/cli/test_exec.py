@@ -1,14 +1,11 @@
 """`cperf exec`, on commands whose work is known."""
 
 import os
-import pathlib
 import re
 import subprocess
-import time
-import unittest
 
 from pprof_file import Profile
-from support import CPERF, Case, build, cperf, results
+from support import CPERF, Case, build, cperf, is_running, results, wait_until
 
 MIB = 1 << 20
 
@@ -140,13 +137,6 @@ class Figures(Case):
         self.assertBetween(float(re.search(r"files +([\d.]+) MiB", done.stderr)[1]), 0.5, 8)
 
 
-def runs(pid):
-    try:
-        return ") Z" not in pathlib.Path(f"/proc/{pid}/stat").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
 class Failures(Case):
     def test_a_failed_run_is_no_sample(self):
         for command, message in [
@@ -187,11 +177,4 @@ class Failures(Case):
         with subprocess.Popen(words, stderr=subprocess.PIPE) as supervisor:
             grandchild = int(supervisor.stderr.readline())
             supervisor.kill()
-        deadline = time.monotonic() + 30
-        while runs(grandchild) and time.monotonic() < deadline:
-            time.sleep(0.01)
-        self.assertFalse(runs(grandchild))
-
-
-if __name__ == "__main__":
-    unittest.main()
+        self.assertTrue(wait_until(lambda: not is_running(grandchild), 30))

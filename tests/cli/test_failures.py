@@ -1,13 +1,22 @@
 """Benchmarks that go wrong, and a supervisor that is stopped."""
 
 import os
-import pathlib
 import re
 import signal
 import subprocess
-import time
 
-from support import CPERF, PROGRAMS, Case, build, by_name, cperf, results, run
+from support import (
+    CPERF,
+    PROGRAMS,
+    Case,
+    build,
+    by_name,
+    cperf,
+    is_running,
+    results,
+    run,
+    wait_until,
+)
 
 QUICK = ["-counters", "none", "-cpu", "1", "-benchtime", "3x"]
 CAUSES = {
@@ -41,23 +50,13 @@ def failures(text):
     return dict(re.findall(r"^--- FAIL: Benchmark(\S+)\n    (.*)", text, re.MULTILINE))
 
 
-def is_running(pid):
-    try:
-        return pathlib.Path(f"/proc/{pid}/stat").read_text().split(") ")[1][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
 class Failures(Case):
     def setUp(self):
         super().setUp()
         self.binary = build("misbehave.c")
 
     def assertEventually(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition() and time.monotonic() < deadline:
-            time.sleep(0.01)
-        self.assertTrue(condition())
+        self.assertTrue(wait_until(condition))
 
     def test_each_fails_by_name_and_the_rest_run(self):
         for binary in (self.binary, build("misbehave.c", cc="clang -O2 -DNDEBUG")):

@@ -7,10 +7,10 @@ import signal
 import subprocess
 import threading
 import time
-import unittest
 
 import servers
 from pprof_file import Profile
+from sampling import without_perf
 from support import CPERF, TRACEABLE, Case, build, cperf, results, run
 
 
@@ -263,7 +263,7 @@ class Server(Case):
         self.assertIn("# source server-task-clock/op: ", done.stdout)
 
     def test_without_perf_events_context_switches_are_left_out(self):
-        refused = [build("refuse_perf.c", harness=False), 1, CPERF, "http", "-n", 20, "-c", 2]
+        refused = [*without_perf(), CPERF, "http", "-n", 20, "-c", 2]
         with servers.program(server_build("-O0")) as server:
             done = run(*refused, "-pid", server.pid, "-counters", "page-faults,cs", server.url)
         values = results(done.stdout)[0].values
@@ -308,7 +308,3 @@ class Server(Case):
         self.assertIn("has ended", during.stderr)
         self.assertIn("no such process", before.stderr)
         self.assertEqual((during.lines, len(server.log)), ([], 1))
-
-
-if __name__ == "__main__":
-    unittest.main()

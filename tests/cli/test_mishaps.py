@@ -6,10 +6,9 @@ import os
 import pathlib
 import struct
 import subprocess
-import time
 
 import servers
-from support import CPERF, PROGRAMS, Case, build, cperf
+from support import CPERF, PROGRAMS, Case, build, cperf, wait_until
 
 QUICK = ["-counters", "none", "-cpu", "1", "-benchtime", "3x"]
 PAIRED = [*QUICK, "-count", "2"]
@@ -35,9 +34,7 @@ class Tidy(Case):
         return found
 
     def tearDown(self):
-        deadline = time.monotonic() + 60
-        while self.strays() and time.monotonic() < deadline:
-            time.sleep(0.01)
+        wait_until(lambda: not self.strays())
         self.assertEqual((self.strays(), list(self.tmp.iterdir())), ([], []))
 
     def failure_of(self, *words, **env):

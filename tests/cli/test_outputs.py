@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import unittest
 
 from support import CPERF, PROGRAMS, Case, build, cperf, run
 
@@ -120,7 +119,3 @@ class KeptProgram(Case):
         ):
             cperf("run", *flags, "-cc", "gcc -O1", SOURCE, *words, status=status)
             self.assertEqual((self.dir / "heap.bin").read_bytes(), before)
-
-
-if __name__ == "__main__":
-    unittest.main()

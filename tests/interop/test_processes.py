@@ -2,7 +2,6 @@
 
 import collections
 import re
-import unittest
 
 import servers
 from support import ROOT, Case, build, cperf, results, run
@@ -58,7 +57,3 @@ class Processes(Case):
         (line,) = results(self.count_go("garbage", "-ops", 400_000).stdout)
         counts = [line.values.get(unit, 0) for unit in ("instructions/op", "sim-instructions/op")]
         self.assertBetween(max(counts), 100, 10_000)
-
-
-if __name__ == "__main__":
-    unittest.main()
