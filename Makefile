@@ -11,12 +11,12 @@ PYTHON ?= python3
 VERSION := $(shell sed -n 's/.*CPERF_RELEASE "\(.*\)"/\1/p' base/version.h)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Irunner/worker -isystem $(BUILD)/gen
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Iharness -isystem $(BUILD)/gen
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS := -lpfm -ldw -lelf -lz -lprotobuf-c -lpcre2-8 -lZydis -liberty -ljansson -lm
 
-sources_in = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c)))
+sources_in = $(sort $(wildcard $(foreach dir,$1,$(dir)/*.c $(dir)/*/*.c $(dir)/*/*/*.c)))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(patsubst $(BUILD)/%,%,$1))
 
 # Those of the files whose path has a word of $(ONLY); all of them without it.
@@ -28,8 +28,8 @@ GENERATED := $(call generated_from,$(wildcard */*.proto */*/*.proto))
 
 # Everything but the programs' entry points, as an archive that the unit tests link too.
 CORE := $(BUILD)/obj/libcore.a
-CORE_SOURCES := $(filter-out runner/worker/% cli/http/% %/main.c,\
-	$(call sources_in,base benchfmt counters pprof runner analysis cli)) \
+CORE_SOURCES := $(filter-out runner/http/% %/main.c,\
+	$(call sources_in,base benchfmt stats counters pprof analysis runner report cli)) \
 	$(call generated_from,$(wildcard pprof/*.proto))
 
 # With `make -j deps test`, nothing may start before the packages are in.

@@ -1,12 +1,12 @@
 /* cperf compare: benchstat's tables, what the counters say, and the gate. */
-#include "analysis/escape.h"
-#include "analysis/remarks.h"
-#include "analysis/table_format.h"
-#include "analysis/table_gate.h"
+#include "analysis/compare/remarks.h"
+#include "analysis/compare/table_gate.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/values.h"
-#include "runner/console.h"
+#include "report/escape.h"
+#include "report/table_format.h"
+#include "runner/process/console.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -2,13 +2,13 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/suggest.h"
-#include "benchfmt/import.h"
+#include "benchfmt/import/import.h"
 #include "benchfmt/lines.h"
 #include "benchfmt/reader.h"
 #include "cli/commands.h"
 #include "cli/values.h"
-#include "runner/console.h"
-#include "runner/machine.h"
+#include "runner/process/console.h"
+#include "runner/target/machine.h"
 
 #include <string.h>
 

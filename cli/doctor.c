@@ -1,12 +1,12 @@
 /* cperf doctor: what this machine can count and sample, why not, and what will add noise. */
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "counters/callgrind.h"
-#include "counters/kernel.h"
-#include "counters/noise.h"
-#include "counters/pfm.h"
-#include "pprof/sampler.h"
-#include "runner/counting/units.h"
+#include "counters/callgrind/callgrind.h"
+#include "counters/pmu/kernel.h"
+#include "counters/pmu/noise.h"
+#include "counters/pmu/pfm.h"
+#include "pprof/sample/sampler.h"
+#include "runner/instruments/counting/units.h"
 
 #include <errno.h>
 #include <stdarg.h>

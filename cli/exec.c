@@ -1,10 +1,10 @@
 /* `cperf exec`: a whole command, measured as a benchmark is. */
+#include "runner/run/exec.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
 #include "cli/watched.h"
-#include "runner/exec/measure.h"
 
 #include <string.h>
 

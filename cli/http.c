@@ -1,6 +1,6 @@
 /* Hands `cperf http` to its own executable, so that no other command loads libcurl. */
 #include "cli/commands.h"
-#include "runner/install.h"
+#include "runner/process/install.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "cli/values.h"
-#include "runner/build.h"
+#include "runner/build/build.h"
 
 #include <fnmatch.h>
 

@@ -1,14 +1,14 @@
 /* `cperf run`, and `cperf` alone, which runs the built-in benchmarks. */
-#include "runner/run.h"
+#include "runner/run/run.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/outputs.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
-#include "runner/build.h"
-#include "runner/console.h"
-#include "runner/install.h"
+#include "runner/build/build.h"
+#include "runner/process/console.h"
+#include "runner/process/install.h"
 
 #include <string.h>
 

@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "cli/outputs.h"
 #include "cli/values.h"
-#include "runner/pattern.h"
-#include "runner/worker/protocol.h"
+#include "harness/protocol.h"
+#include "runner/target/pattern.h"
 
 #include <sched.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "runner/options.h"
+#include "runner/target/options.h"
 
 extern const struct flag runner_flags[];      /* into struct run_options */
 extern const struct flag counter_flags[];     /* into struct counter_options */

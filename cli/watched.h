@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "runner/watch.h"
+#include "runner/instruments/watch.h"
 
 /* Prints the result lines through the watch, and stops at the first failure. */
 typedef bool watched_work(const void *context, struct watch *watch, struct error *err);

@@ -39,7 +39,7 @@ test interop bench: $(BUILD)/tests/write-fixtures
 # The property tests and all that they call run under ASan and UBSan. Without PIE, because older
 # sanitizers crash at start-up where the kernel randomizes addresses widely.
 SANITIZED := $(BUILD)/obj/sanitized
-DECODER_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/decoders_*_test.c))
+DECODER_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/decoders/*_test.c))
 
 $(SANITIZED)/%.o: %.c | $(GENERATED) $(AFTER_DEPS)
 	@mkdir -p $(@D)

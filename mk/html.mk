@@ -1,2 +1,2 @@
 # The assembler embeds the stylesheet, which the compiler's list of dependencies does not show.
-$(BUILD)/obj/analysis/html/page.o: analysis/html/page.css
+$(BUILD)/obj/report/html/page.o: report/html/page.css

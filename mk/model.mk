@@ -2,6 +2,6 @@
 REDIRECT := $(BUILD)/libexec/cperf/redirect.so
 all: $(REDIRECT)
 
-$(REDIRECT): runner/worker/preload/redirect.c runner/worker/preload/redirect.h | $(AFTER_DEPS)
+$(REDIRECT): harness/preload/redirect.c harness/preload/redirect.h | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) -O2 -fPIC -shared -o $@ $<

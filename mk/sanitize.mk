@@ -28,5 +28,5 @@ test-tsan:
 		WORKER_CFLAGS='-O1 -g $(TSAN)' CPERF_WORKER_SANITIZER='$(TSAN) -no-pie')
 
 # A sanitizer calls malloc, and so the hooks, before it is ready for instrumented code.
-$(call objects_of,$(wildcard runner/worker/heap_hooks*.c) runner/worker/heap_slots.c): \
+$(call objects_of,$(wildcard harness/heap_hooks*.c) harness/heap_slots.c): \
 	override WORKER_CFLAGS += -fno-sanitize=thread

@@ -1,9 +1,9 @@
 # The suites. `make test ONLY=word` runs the files whose path has that word; so do interop and bench.
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SUITE_ENV = CPERF_BUILD=$(abspath $(BUILD)) PYTHONPATH=$(CURDIR)/tests PYTHONDONTWRITEBYTECODE=1 \
 	PATH="$(TOOLS)/bin:$$PATH"
 
-$(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.o $(CORE)
+$(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $(filter %.o,$^) $(filter-out $(CORE),$(filter %.a,$^)) $(CORE) $(LIBS) -lcmocka
 

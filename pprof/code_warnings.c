@@ -1,8 +1,8 @@
 /* Finds the stripped and the unoptimized code that a profile's weight falls in. */
 #include "pprof/symbolize.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
-#include "pprof/table.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static double *leaf_shares(const struct profile *profile, size_t type)
 
 struct findings {
     double unnamed, unoptimized;
-    struct table files; /* an unoptimized source file to its share */
+    struct hash files; /* an unoptimized source file to its share */
 };
 
 static void examine(const struct profile_location *location, double share, struct object *object,
@@ -41,20 +41,20 @@ static void examine(const struct profile_location *location, double share, struc
     const char *file =
         location->line_count ? location->lines[location->line_count - 1].function->file : "";
     if (*file)
-        *(double *)table_get(&findings->files, file, strlen(file), sizeof share) += share;
+        *(double *)hash_get(&findings->files, file, strlen(file), sizeof share) += share;
 }
 
 static char *unoptimized_warning(const char *path, const struct findings *findings)
 {
     const double *most = NULL;
-    for (const double *it = table_first(&findings->files); it; it = table_next(it))
+    for (const double *it = hash_first(&findings->files); it; it = hash_next(it))
         most = !most || *it > *most ? it : most;
     struct buffer text = {0};
     buffer_printf(&text,
                   "%.0f%% of the profile is in code that was built without optimization, in ",
                   100 * findings->unoptimized);
     if (most)
-        buffer_printf(&text, "%s%s of ", (const char *)table_key(most),
+        buffer_printf(&text, "%s%s of ", (const char *)hash_key(most),
                       *most < findings->unoptimized ? " and other files" : "");
     buffer_printf(&text, "%s; rebuild it with -O2", path);
     return buffer_take(&text);
@@ -79,7 +79,7 @@ static void warn_of_mapping(const struct profile *profile, const struct profile_
     if (!object && findings.unnamed >= REAL_SHARE)
         strings_adopt(warnings, xprintf("%.0f%% of the profile has no names: %s",
                                         100 * findings.unnamed, unreadable.text));
-    table_free(&findings.files);
+    hash_free(&findings.files);
     object_close(object);
 }
 

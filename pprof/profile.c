@@ -1,16 +1,16 @@
 /* A profile's tables. Texts are interned, so an entry's bytes, pointers and all, are its key. */
 #include "pprof/profile.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
-#include "pprof/table.h"
 
 #include <string.h>
 
 struct profile_index {
-    struct table strings, string_pointers;
-    struct table mappings, functions, locations, samples;
-    struct table addresses;  /* struct place to its location */
-    struct table benchmarks; /* a name to its index plus one */
+    struct hash strings, string_pointers;
+    struct hash mappings, functions, locations, samples;
+    struct hash addresses;  /* struct place to its location */
+    struct hash benchmarks; /* a name to its index plus one */
     struct buffer key;
 };
 
@@ -39,11 +39,11 @@ void profile_free(struct profile *profile)
     if (!profile)
         return;
     struct profile_index *index = profile->index;
-    struct table *tables[] = {&index->strings,   &index->string_pointers, &index->mappings,
-                              &index->functions, &index->locations,       &index->samples,
-                              &index->addresses, &index->benchmarks};
+    struct hash *tables[] = {&index->strings,   &index->string_pointers, &index->mappings,
+                             &index->functions, &index->locations,       &index->samples,
+                             &index->addresses, &index->benchmarks};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
-        table_free(tables[i]);
+        hash_free(tables[i]);
     buffer_free(&index->key);
     free(index);
     free(profile->types);
@@ -62,10 +62,10 @@ const char *profile_string(struct profile *profile, const char *text)
     if (!text)
         text = "";
     /* Knowing our own copies by address keeps a long text that is used often from being reread. */
-    if (table_find(&index->string_pointers, &text, sizeof text))
+    if (hash_find(&index->string_pointers, &text, sizeof text))
         return text;
-    const char *copy = table_key(table_get(&index->strings, text, strlen(text), 0));
-    table_get(&index->string_pointers, &copy, sizeof copy, 0);
+    const char *copy = hash_key(hash_get(&index->strings, text, strlen(text), 0));
+    hash_get(&index->string_pointers, &copy, sizeof copy, 0);
     return copy;
 }
 
@@ -76,8 +76,7 @@ const struct profile_mapping *profile_add_mapping(struct profile *profile,
     const char *build_id = profile_string(profile, mapping->build_id);
     const uint64_t key[] = {mapping->start, mapping->limit, mapping->offset, (uintptr_t)path,
                             (uintptr_t)build_id};
-    struct profile_mapping *own =
-        table_get(&profile->index->mappings, key, sizeof key, sizeof *own);
+    struct profile_mapping *own = hash_get(&profile->index->mappings, key, sizeof key, sizeof *own);
     if (!own->id) {
         *own = *mapping;
         own->path = path;
@@ -98,7 +97,7 @@ const struct profile_function *profile_add_function(struct profile *profile,
         .start_line = function->start_line,
     };
     struct profile_function *own =
-        table_get(&profile->index->functions, &key, sizeof key, sizeof *own);
+        hash_get(&profile->index->functions, &key, sizeof key, sizeof *own);
     if (!own->id) {
         *own = key;
         *ARRAY_PUSH(profile->functions, profile->function_count) = own;
@@ -116,13 +115,13 @@ const struct profile_location *profile_add_location(struct profile *profile,
     buffer_append(&index->key, &place, sizeof place);
     buffer_append(&index->key, location->lines, location->line_count * sizeof *location->lines);
     struct profile_location *own =
-        table_get(&index->locations, index->key.data, index->key.size, sizeof *own);
+        hash_get(&index->locations, index->key.data, index->key.size, sizeof *own);
     if (!own->id) {
         *own = *location;
-        own->lines = (const void *)((const struct place *)table_key(own) + 1);
+        own->lines = (const void *)((const struct place *)hash_key(own) + 1);
         *ARRAY_PUSH(profile->locations, profile->location_count) = own;
         own->id = profile->location_count;
-        *(void **)table_get(&index->addresses, &place, sizeof place, sizeof own) = own;
+        *(void **)hash_get(&index->addresses, &place, sizeof place, sizeof own) = own;
     }
     return own;
 }
@@ -133,7 +132,7 @@ const struct profile_location *profile_find_location(const struct profile *profi
 {
     const struct place place = {mapping, address};
     const struct profile_location **found =
-        table_find(&profile->index->addresses, &place, sizeof place);
+        hash_find(&profile->index->addresses, &place, sizeof place);
     return found ? *found : NULL;
 }
 
@@ -159,11 +158,11 @@ static const struct buffer *sample_key(struct profile *profile, const struct pro
 void profile_add_sample(struct profile *profile, const struct profile_sample *sample)
 {
     const struct buffer *key = sample_key(profile, sample);
-    struct profile_sample *own = table_get(&profile->index->samples, key->data, key->size,
-                                           sizeof *own + profile->type_count * sizeof *own->values);
+    struct profile_sample *own = hash_get(&profile->index->samples, key->data, key->size,
+                                          sizeof *own + profile->type_count * sizeof *own->values);
     if (!own->values) {
         *own = *sample;
-        own->stack = (const void *)((const size_t *)table_key(own) + 1);
+        own->stack = (const void *)((const size_t *)hash_key(own) + 1);
         own->labels = (const void *)(own->stack + own->depth);
         own->values = (int64_t *)(own + 1);
         *ARRAY_PUSH(profile->samples, profile->sample_count) = own;
@@ -177,9 +176,9 @@ void profile_add_sample(struct profile *profile, const struct profile_sample *sa
 void profile_add_iterations(struct profile *profile, const char *benchmark, uint64_t iterations)
 {
     size_t *number =
-        table_get(&profile->index->benchmarks, benchmark, strlen(benchmark), sizeof *number);
+        hash_get(&profile->index->benchmarks, benchmark, strlen(benchmark), sizeof *number);
     if (!*number) {
-        ARRAY_PUSH(profile->benchmarks, profile->benchmark_count)->name = table_key(number);
+        ARRAY_PUSH(profile->benchmarks, profile->benchmark_count)->name = hash_key(number);
         *number = profile->benchmark_count;
     }
     profile->benchmarks[*number - 1].iterations += iterations;
@@ -187,7 +186,7 @@ void profile_add_iterations(struct profile *profile, const char *benchmark, uint
 
 uint64_t profile_iterations(const struct profile *profile, const char *benchmark)
 {
-    const size_t *number = table_find(&profile->index->benchmarks, benchmark, strlen(benchmark));
+    const size_t *number = hash_find(&profile->index->benchmarks, benchmark, strlen(benchmark));
     return number ? profile->benchmarks[*number - 1].iterations : 0;
 }
 

@@ -2,9 +2,9 @@
 #include "pprof/proto.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "pprof/profile.pb-c.h"
-#include "pprof/table.h"
 
 #include <string.h>
 
@@ -22,8 +22,8 @@ struct reader {
     const Pb__Profile *message;
     struct profile *profile;
     const char **strings;
-    struct table mappings, functions, locations; /* a file's id to the profile's entry */
-    const char *fault;                           /* the first thing that is wrong */
+    struct hash mappings, functions, locations; /* a file's id to the profile's entry */
+    const char *fault;                          /* the first thing that is wrong */
 };
 
 static void fault(struct reader *reader, const char *text)
@@ -40,17 +40,17 @@ static const char *string_at(struct reader *reader, uint64_t number)
     return "";
 }
 
-static void define(struct reader *reader, struct table *table, uint64_t id, const void *entry)
+static void define(struct reader *reader, struct hash *table, uint64_t id, const void *entry)
 {
-    const void **slot = table_get(table, &id, sizeof id, sizeof entry);
+    const void **slot = hash_get(table, &id, sizeof id, sizeof entry);
     if (*slot || id == 0)
         fault(reader, "an id is 0 or is used twice");
     *slot = entry;
 }
 
-static const void *entry_with_id(const struct table *table, uint64_t id)
+static const void *entry_with_id(const struct hash *table, uint64_t id)
 {
-    const void **slot = table_find(table, &id, sizeof id);
+    const void **slot = hash_find(table, &id, sizeof id);
     return slot ? *slot : NULL;
 }
 
@@ -165,16 +165,16 @@ static bool read_iterations(struct profile *profile, const char *comment)
 
 static void read_comments(struct reader *reader)
 {
-    struct table seen = {0};
+    struct hash seen = {0};
     for (size_t i = 0; i < reader->message->n_comments; i++) {
         const char *comment = string_at(reader, reader->message->comments[i]);
-        if (table_find(&seen, &comment, sizeof comment))
+        if (hash_find(&seen, &comment, sizeof comment))
             continue;
-        table_add(&seen, &comment, sizeof comment, 0);
+        hash_add(&seen, &comment, sizeof comment, 0);
         if (!read_iterations(reader->profile, comment))
             strings_add(&reader->profile->comments, comment);
     }
-    table_free(&seen);
+    hash_free(&seen);
 }
 
 static void read_tables(struct reader *reader)
@@ -211,9 +211,9 @@ static struct profile *profile_of(const Pb__Profile *message, struct error *err)
     struct reader reader = {.message = message, .profile = profile_new(unnamed, message->n_types)};
     read_tables(&reader);
     free(reader.strings);
-    table_free(&reader.mappings);
-    table_free(&reader.functions);
-    table_free(&reader.locations);
+    hash_free(&reader.mappings);
+    hash_free(&reader.functions);
+    hash_free(&reader.locations);
     if (!reader.fault)
         return reader.profile;
     error_format(err, "a damaged profile: %s", reader.fault);

@@ -2,9 +2,9 @@
 #include "pprof/proto.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "pprof/profile.pb-c.h"
-#include "pprof/table.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 
 struct writer {
     Pb__Profile message;
-    struct table string_numbers;
+    struct hash string_numbers;
     void **blocks; /* what the message points to */
     size_t block_count;
 };
@@ -32,12 +32,12 @@ static void *message_new(struct writer *writer, const ProtobufCMessageDescriptor
 static uint64_t string_number(struct writer *writer, const char *text)
 {
     size_t size = strlen(text);
-    uint64_t *number = table_find(&writer->string_numbers, text, size);
+    uint64_t *number = hash_find(&writer->string_numbers, text, size);
     if (!number) {
-        number = table_add(&writer->string_numbers, text, size, sizeof *number);
+        number = hash_add(&writer->string_numbers, text, size, sizeof *number);
         *number = writer->message.n_strings;
         *ARRAY_PUSH(writer->message.strings, writer->message.n_strings) =
-            (ProtobufCBinaryData){size, (uint8_t *)table_key(number)};
+            (ProtobufCBinaryData){size, (uint8_t *)hash_key(number)};
     }
     return *number;
 }
@@ -212,7 +212,7 @@ bool profile_encode(const struct profile *profile, struct buffer *out, struct er
         free(writer.blocks[i]);
     free(writer.blocks);
     free(writer.message.strings);
-    table_free(&writer.string_numbers);
+    hash_free(&writer.string_numbers);
     return ok;
 }
 

@@ -1,8 +1,8 @@
 /* From code addresses to a profile's locations, and back. */
 #pragma once
 
-#include "pprof/code_map.h"
 #include "pprof/profile.h"
+#include "pprof/symbols/code_map.h"
 
 /*
  * The location of an address, with its mapping, functions and lines. For a caller's frame give the

@@ -1,8 +1,8 @@
 /* The files that profiles name, each opened once and checked against its build id. */
 #pragma once
 
-#include "pprof/object.h"
 #include "pprof/profile.h"
+#include "pprof/symbols/object.h"
 
 /* Starts zeroed. */
 struct binaries {

@@ -1,7 +1,7 @@
 /* One machine instruction: what it does, where it came from and how much it ran. */
 #pragma once
 
-#include "pprof/object.h"
+#include "pprof/symbols/object.h"
 
 /* An instruction has any number of these. */
 enum trait {

@@ -4,7 +4,7 @@
 #include "analysis/code/totals.h"
 #include "base/memory.h"
 #include "pprof/exact.h"
-#include "pprof/sampler.h"
+#include "pprof/sample/sampler.h"
 #include "pprof/symbolize.h"
 
 #include <string.h>

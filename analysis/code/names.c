@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "pprof/object.h"
+#include "pprof/symbols/object.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

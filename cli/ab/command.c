@@ -1,8 +1,8 @@
 /* `cperf ab`. */
-#include "analysis/paired_report.h"
 #include "cli/ab/objects.h"
 #include "cli/ab/report.h"
 #include "cli/commands.h"
+#include "report/paired_report.h"
 
 /* Text comes out as it is measured, so that an interrupted run keeps what it has. */
 static int run_with_text(struct ab *ab)

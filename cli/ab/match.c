@@ -2,8 +2,8 @@
 #include "cli/ab/match.h"
 
 #include "base/memory.h"
-#include "runner/console.h"
-#include "runner/select.h"
+#include "runner/process/console.h"
+#include "runner/target/select.h"
 
 #include <string.h>
 #include <uthash.h>

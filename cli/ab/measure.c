@@ -1,14 +1,14 @@
 /* Runs each match's pairs until there are enough. */
 #include "cli/ab/measure.h"
 
-#include "analysis/paired_report.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/ab/save.h"
-#include "counters/plan.h"
+#include "counters/pmu/plan.h"
+#include "report/paired_report.h"
 #include "runner/ab/pair.h"
-#include "runner/console.h"
-#include "runner/provenance.h"
+#include "runner/process/console.h"
+#include "runner/target/provenance.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -9,11 +9,11 @@
  */
 #pragma once
 
-#include "analysis/paired.h"
+#include "analysis/compare/paired.h"
 #include "cli/ab/match.h"
 #include "cli/ab/request.h"
 #include "runner/ab/loaded.h"
-#include "runner/instrument.h"
+#include "runner/instruments/instrument.h"
 
 struct ab {
     const struct command *command;

@@ -1,9 +1,9 @@
 /* The JSON and Markdown documents. */
 #include "cli/ab/report.h"
 
-#include "analysis/escape.h"
-#include "analysis/paired_report.h"
 #include "cli/ab/objects.h"
+#include "report/escape.h"
+#include "report/paired_report.h"
 
 static json_t *gate_json(const struct gate *gate)
 {

@@ -6,7 +6,7 @@
 #include "cli/outputs.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
-#include "counters/event.h"
+#include "counters/pmu/event.h"
 
 #include <string.h>
 

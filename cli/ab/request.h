@@ -1,7 +1,7 @@
 /* What the user asked of `cperf ab`, or of the same measurement in `cperf explain`. */
 #pragma once
 
-#include "analysis/gate.h"
+#include "analysis/compare/gate.h"
 #include "cli/ab/sides.h"
 
 enum ab_format { AB_TEXT, AB_JSON, AB_MARKDOWN };

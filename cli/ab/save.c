@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "runner/machine.h"
-#include "runner/provenance.h"
+#include "runner/target/machine.h"
+#include "runner/target/provenance.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "cli/values.h"
-#include "runner/ab/go_test.h"
-#include "runner/build.h"
-#include "runner/install.h"
+#include "runner/build/build.h"
+#include "runner/process/install.h"
+#include "runner/target/go_test.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/side.h"
 #include "cli/flags.h"
-#include "runner/job.h"
+#include "runner/target/job.h"
 
 struct side_options {
     struct strings cc;

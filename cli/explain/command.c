@@ -1,11 +1,11 @@
 /* `cperf explain`. */
-#include "analysis/html/page.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/explain/explainer.h"
 #include "cli/outputs.h"
 #include "cli/values.h"
+#include "report/html/page.h"
 
 static bool flag_page(const char *text, void *field, struct error *err)
 {

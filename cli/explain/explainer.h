@@ -1,7 +1,7 @@
 /* One run of `cperf explain`: its flags, and the report as it grows. */
 #pragma once
 
-#include "analysis/findings/explain.h"
+#include "analysis/explain/explain.h"
 #include "cli/ab/request.h"
 
 struct explainer {

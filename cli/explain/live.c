@@ -5,13 +5,13 @@
 #include "cli/ab/report.h"
 #include "cli/commands.h"
 #include "cli/explain/explainer.h"
-#include "counters/pmu.h"
+#include "counters/pmu/pmu.h"
 #include "pprof/proto.h"
-#include "runner/ab/go_test.h"
-#include "runner/console.h"
-#include "runner/cpu_profile.h"
-#include "runner/heap/heap.h"
-#include "runner/model/model.h"
+#include "runner/instruments/callgrind/model.h"
+#include "runner/instruments/cpu_profile.h"
+#include "runner/instruments/heap/heap.h"
+#include "runner/process/console.h"
+#include "runner/target/go_test.h"
 
 #include <math.h>
 

@@ -1,7 +1,6 @@
 /* Explains the difference between two pprof files. */
 #include "analysis/code/names.h"
 #include "analysis/code/totals.h"
-#include "analysis/escape.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "benchfmt/name.h"
@@ -9,8 +8,9 @@
 #include "cli/explain/explainer.h"
 #include "pprof/exact.h"
 #include "pprof/proto.h"
-#include "runner/build.h"
-#include "runner/select.h"
+#include "report/escape.h"
+#include "runner/build/build.h"
+#include "runner/target/select.h"
 
 #include <libgen.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "runner/ab/contestant.h"
 
 #include "base/clock.h"
-#include "runner/ab/go_test.h"
-#include "runner/pace.h"
+#include "runner/target/go_test.h"
+#include "runner/target/pace.h"
 
 #include <signal.h>
 #include <string.h>

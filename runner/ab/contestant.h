@@ -1,7 +1,7 @@
 /* One side of a pair while it runs: a worker, or a series of runs of a Go test binary. */
 #pragma once
 
-#include "runner/instrument.h"
+#include "runner/instruments/instrument.h"
 
 /* Set the job and the instruments, and leave the rest zero. */
 struct contestant {

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "pprof/object.h"
-#include "runner/family.h"
+#include "pprof/symbols/object.h"
+#include "runner/process/process_tree.h"
 
 #include <zlib.h>
 

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "runner/pace.h"
+#include "runner/target/pace.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* How long the sides' turns are, and what a pair's slices teach about that. */
 #pragma once
 
-#include "runner/options.h"
+#include "runner/target/options.h"
 
 /* A turn is a lead-in, which is not measured, and then a slice. */
 struct turn_length {

@@ -1,5 +1,5 @@
 /* Two of callgrind's dumps, one taken from the other. */
-#include "counters/callgrind_dump.h"
+#include "counters/callgrind/dump.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { WORK, BASE, PARTS };

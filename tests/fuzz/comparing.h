@@ -1,9 +1,9 @@
 /* All that `cperf compare` does, on bytes in memory. */
 #pragma once
 
-#include "analysis/remarks.h"
-#include "analysis/table_format.h"
-#include "analysis/table_gate.h"
+#include "analysis/compare/remarks.h"
+#include "analysis/compare/table_gate.h"
+#include "report/table_format.h"
 #include "tests/fuzz/fuzz.h"
 
 static inline void report_tables(struct samples *samples, const char *ignore, struct gate *gate)

@@ -1,7 +1,7 @@
 /* What every converter promises. */
 #pragma once
 
-#include "benchfmt/import.h"
+#include "benchfmt/import/import.h"
 #include "benchfmt/reader.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,9 +1,9 @@
 /* All that `cperf explain` does once it has profiles. */
 #pragma once
 
-#include "analysis/findings/explain.h"
-#include "analysis/html/page.h"
+#include "analysis/explain/explain.h"
 #include "base/memory.h"
+#include "report/html/page.h"
 #include "tests/fuzz/fuzz.h"
 
 static inline void measure(struct comparison *measured, double new_ns)

@@ -2,8 +2,8 @@
 #include "base/cleanup.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "counters/callgrind_elf.h"
-#include "pprof/unwind.h"
+#include "counters/callgrind/elf.h"
+#include "pprof/sample/unwind.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>

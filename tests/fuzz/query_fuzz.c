@@ -1,5 +1,5 @@
 /* What users type: projections, a filter, the gate's limits and a -bench pattern. */
-#include "runner/pattern.h"
+#include "runner/target/pattern.h"
 #include "tests/fuzz/comparing.h"
 
 enum { TABLE, ROW, COLUMN, IGNORE, FILTER, LIMITS, BENCH, PARTS };

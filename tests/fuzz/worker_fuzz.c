@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "runner/heap/pass.h"
-#include "runner/process.h"
+#include "runner/instruments/heap/pass.h"
+#include "runner/process/process.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <limits.h>

@@ -1,0 +1,15 @@
+/* benchstat's filters: `/format:json -goos:(linux OR darwin) .unit:/op$/`. */
+#pragma once
+
+#include "analysis/compare/subject.h"
+
+enum { FILTER_DEPTH_LIMIT = 100 };
+
+struct filter;
+
+struct filter *filter_new(const char *text, struct error *err);
+void filter_free(struct filter *filter);
+
+/* Whether to keep one measurement, whose unit is given as written and as tidied. */
+bool filter_keeps(const struct filter *filter, const struct subject *subject, const char *unit,
+                  const char *tidy_unit);

@@ -1,0 +1,184 @@
+/* Parses the gate's limits and judges changes by them. */
+#include "analysis/compare/gate.h"
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "benchfmt/scale.h"
+#include "report/escape.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* So that 100 to 102 is within 2%, whatever tidying and division rounded to. */
+#define ROUNDING 1e-12
+
+static struct gate_limit *find_limit(const struct gate *gate, const char *unit)
+{
+    char *tidy = unit_tidy(unit, NULL);
+    struct gate_limit *found = NULL;
+    for (size_t i = 0; i < gate->count; i++)
+        if (strcmp(gate->limits[i].tidy, tidy) == 0)
+            found = &gate->limits[i];
+    free(tidy);
+    return found;
+}
+
+static bool add_limit(struct gate *gate, char *item, struct error *err)
+{
+    char *equals = strrchr(item, '=');
+    if (!equals || equals == item)
+        return error_set(err, "\"%s\" is not UNIT=LIMIT, as in ns/op=2%%", item);
+    *equals = '\0';
+    char *unit = text_trim(item), *text = text_trim(equals + 1), *end;
+    double amount = strtod(text, &end), factor;
+    bool relative = strcmp(end, "%") == 0;
+    if (end == text || (*end && !relative) || !isfinite(amount) || amount < 0)
+        return error_set(err, "the limit of %s must be a percentage or an amount, as in 2%% or 0",
+                         unit);
+    if (strpbrk(unit, " \t\r\n"))
+        return error_set(err, "\"%s\" is not a unit; put commas between limits", unit);
+    if (find_limit(gate, unit))
+        return error_set(err, "%s has two limits", unit);
+    char *tidy = unit_tidy(unit, &factor);
+    *ARRAY_PUSH(gate->limits, gate->count) = (struct gate_limit){
+        .unit = xstrdup(unit),
+        .tidy = tidy,
+        .amount = relative ? amount / 100 : amount * factor,
+        .relative = relative,
+        .text = xstrdup(text),
+    };
+    return true;
+}
+
+bool gate_parse(const char *text, void *gate, struct error *err)
+{
+    char *copy = xstrdup(text);
+    bool ok = true;
+    for (char *rest = copy; ok && rest;)
+        ok = add_limit(gate, text_trim(strsep(&rest, ",")), err);
+    free(copy);
+    return ok;
+}
+
+void gate_free(struct gate *gate)
+{
+    for (size_t i = 0; i < gate->count; i++) {
+        free(gate->limits[i].unit);
+        free(gate->limits[i].tidy);
+        free(gate->limits[i].text);
+    }
+    free(gate->limits);
+    strings_free(&gate->failures);
+    strings_free(&gate->doubts);
+    *gate = (struct gate){0};
+}
+
+static bool exceeds(const struct gate_limit *limit, const struct gate_change *change, double rise)
+{
+    double factor;
+    free(unit_tidy(change->unit, &factor));
+    double worsening = change->better == BETTER_HIGHER ? -rise : rise;
+    if (change->better == BETTER_UNKNOWN)
+        worsening = fabs(rise);
+    double allowed = limit->relative ? limit->amount * fabs(change->old) : limit->amount / factor;
+    return worsening > allowed + (allowed > 0 ? ROUNDING * fabs(change->old) : 0);
+}
+
+static void note_doubt(struct gate *gate, const struct gate_limit *limit,
+                       const struct gate_change *change)
+{
+    bool low = change->better == BETTER_HIGHER ||
+               (change->better == BETTER_UNKNOWN && -change->low > change->high);
+    double worst = low ? change->low : change->high;
+    if (exceeds(limit, change, worst * fabs(change->old)))
+        strings_adopt(&gate->doubts,
+                      xprintf("%s: %s passes, but is too noisy to rule out %+.2f%%; raise -count",
+                              change->benchmark, limit->unit, 100 * worst));
+}
+
+void gate_judge(struct gate *gate, const struct gate_change *change)
+{
+    struct gate_limit *limit = find_limit(gate, change->unit);
+    if (!limit)
+        return;
+    limit->judged++;
+    if (!change->significant || !exceeds(limit, change, change->new - change->old)) {
+        note_doubt(gate, limit, change);
+        return;
+    }
+    struct buffer line = {0};
+    buffer_printf(&line, "%s: %s went from %s to %s", change->benchmark, limit->tidy,
+                  scaled_in_unit(change->old, change->unit).text,
+                  scaled_in_unit(change->new, change->unit).text);
+    if (change->old != 0)
+        buffer_printf(&line, " (%+.2f%%)", 100 * (change->new - change->old) / fabs(change->old));
+    buffer_printf(&line, ", beyond %s=%s", limit->unit, limit->text);
+    if (change->better == BETTER_UNKNOWN)
+        buffer_printf(&line,
+                      "; either way counts, as no line says 'Unit %s better=higher' or lower",
+                      limit->unit);
+    strings_adopt(&gate->failures, buffer_take(&line));
+}
+
+void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, const char *format, ...)
+{
+    struct gate_limit *limit = find_limit(gate, unit);
+    if (!limit)
+        return;
+    limit->judged++;
+    struct error reason;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(reason.text, sizeof reason.text, format, args);
+    va_end(args);
+    strings_adopt(&gate->failures,
+                  xprintf("%s: %s cannot be judged: %s", benchmark, limit->unit, reason.text));
+}
+
+bool gate_finish(struct gate *gate)
+{
+    for (size_t i = 0; i < gate->count; i++)
+        if (gate->limits[i].judged == 0)
+            strings_adopt(
+                &gate->failures,
+                xprintf("%s cannot be judged: no benchmark has this unit", gate->limits[i].unit));
+    return gate->failures.count == 0;
+}
+
+static void put_verdict(const struct gate *gate, const char *emphasis, const char *bullet,
+                        void (*put)(struct buffer *, const char *), struct buffer *out)
+{
+    if (gate->count == 0)
+        return;
+    buffer_printf(out, "%sGate %s%s (", emphasis, gate->failures.count ? "failed" : "passed",
+                  emphasis);
+    size_t judged = 0;
+    for (size_t i = 0; i < gate->count; i++) {
+        buffer_puts(out, i ? ", " : "");
+        put(out, gate->limits[i].unit);
+        buffer_printf(out, "=%s", gate->limits[i].text);
+        judged += gate->limits[i].judged;
+    }
+    if (gate->failures.count)
+        buffer_puts(out, "):\n");
+    else
+        buffer_printf(out, ") on %zu comparison%s.\n", judged, judged == 1 ? "" : "s");
+    const struct strings *lines = gate->failures.count ? &gate->failures : &gate->doubts;
+    for (size_t i = 0; i < lines->count; i++) {
+        buffer_puts(out, bullet);
+        put(out, lines->items[i]);
+        buffer_puts(out, "\n");
+    }
+}
+
+void gate_text(const struct gate *gate, struct buffer *out)
+{
+    put_verdict(gate, "", "  ", buffer_puts, out);
+}
+
+void gate_markdown(const struct gate *gate, struct buffer *out)
+{
+    put_verdict(gate, "**", "- ", markdown_escape, out);
+}

@@ -1,0 +1,155 @@
+/* Finds, for each gated unit, the comparisons that should exist, and judges those that do. */
+#include "analysis/compare/table_gate.h"
+
+#include "base/memory.h"
+#include "benchfmt/scale.h"
+#include "stats/utest.h"
+
+#include <string.h>
+
+enum { ADVICE_LIMIT = 50 };
+
+/* Tables that differ only by unit. */
+struct group {
+    const struct table *first, *end;
+};
+
+/* The columns that every row of a group should have. The first is the base. */
+struct expected {
+    const struct atom *columns[COLUMNS_LIMIT];
+    size_t count;
+};
+
+/* A file is expected in every table; a value of any other key only where some unit has it. */
+static void expect_columns(const struct tables *tables, struct group group,
+                           struct expected *expected)
+{
+    const struct projection *columns = &tables->samples->columns;
+    const struct atom **by_index = xcalloc(columns->tuples.count, sizeof *by_index);
+    if (columns->count == 1 && strcmp(columns->fields[0].key, ".file") == 0)
+        for (const struct atom *tuple = columns->tuples.first; tuple; tuple = tuple->hh.next)
+            by_index[tuple->index] = tuple;
+    for (const struct table *table = group.first; table < group.end; table++)
+        for (size_t i = 0; i < table->column_count; i++)
+            by_index[table->columns[i].tuple->index] = table->columns[i].tuple;
+    expected->count = 0;
+    for (size_t i = 0; i < columns->tuples.count; i++)
+        if (by_index[i])
+            expected->columns[expected->count++] = by_index[i];
+    free(by_index);
+}
+
+static void lacks_samples(const struct tables *tables, const struct cell *cell, const char *name,
+                          struct gate *gate)
+{
+    size_t needed = utest_samples_needed(tables->alpha, ADVICE_LIMIT);
+    gate_lacks(gate, name, cell->sample->address.unit->bytes,
+               "need %s %zu samples a side to detect a difference at alpha level %s, and have "
+               "%zu and %zu; raise -count",
+               needed ? ">=" : ">", needed ? needed : ADVICE_LIMIT, shortest(tables->alpha).text,
+               cell->base->sample->count, cell->sample->count);
+}
+
+static void judge_cell(const struct tables *tables, const struct table *table,
+                       const struct cell *cell, struct gate *gate)
+{
+    char *name = cell_name(tables, cell);
+    const char *sources[2];
+    if (cell_mixes_sources(cell, sources))
+        gate_lacks(gate, name, table->unit, "some counts are from %s and some from %s", sources[0],
+                   sources[1]);
+    else if (!cell->significant &&
+             utest_least_p(cell->base->sample->count, cell->sample->count) > tables->alpha)
+        lacks_samples(tables, cell, name, gate);
+    else
+        gate_judge(gate, &(struct gate_change){
+                             .benchmark = name,
+                             .unit = table->unit,
+                             .old = cell->base->summary.center,
+                             .new = cell->summary.center,
+                             .significant = cell->significant,
+                             .better = unit_better(tables->samples->facts, table->unit),
+                         });
+    free(name);
+}
+
+static void judge_row(const struct tables *tables, const struct table *table,
+                      const struct table_row *row, const struct expected *expected,
+                      struct gate *gate)
+{
+    char *name = row_name(tables, row);
+    if (expected->count < 2)
+        gate_lacks(gate, name, table->unit, "its table has no second column to compare with");
+    bool has_base = row_find_cell(row, expected->columns[0]) != NULL;
+    for (size_t i = 0; i < expected->count; i++) {
+        const struct cell *cell = row_find_cell(row, expected->columns[i]);
+        if (!cell) {
+            char *column = tuple_label(&tables->samples->columns, expected->columns[i]);
+            gate_lacks(gate, name, table->unit, "it is missing from %s", *column ? column : "\"\"");
+            free(column);
+        } else if (has_base && i > 0) {
+            judge_cell(tables, table, cell, gate);
+        }
+    }
+    free(name);
+}
+
+/* The table of the group that has the row under a stand-in for the unit; else NULL. */
+static const struct table *find_stand_in(struct group group, const struct atom *row,
+                                         const char *unit)
+{
+    for (const struct table *table = group.first; table < group.end; table++) {
+        const char *real_unit = unit_stood_in_for(table->unit);
+        if (real_unit && strcmp(real_unit, unit) == 0 && table_find_row(table, row))
+            return table;
+    }
+    return NULL;
+}
+
+/* Fails each benchmark that has other units, but this one in no column. */
+static void require_unit(const struct tables *tables, struct group group, const char *unit,
+                         struct gate *gate)
+{
+    const struct table *gated = tables_find(tables, group.first->group, unit);
+    struct atoms reported = {0};
+    for (const struct table *table = group.first; table < group.end; table++) {
+        for (const struct table_row *row = table->rows; row < table->rows + table->row_count;
+             row++) {
+            size_t count = reported.count;
+            if (table_find_row(gated, row->tuple) ||
+                atoms_add(&reported, &row->tuple, sizeof row->tuple)->index < count)
+                continue;
+            const struct table *stand_in = find_stand_in(group, row->tuple, unit);
+            char *name = row_name(tables, row);
+            if (stand_in)
+                gate_lacks(gate, name, unit, "it has %s instead; limit that", stand_in->unit);
+            else
+                gate_lacks(gate, name, unit, "no side reports it; measure it, or use -filter");
+            free(name);
+        }
+    }
+    atoms_free(&reported);
+}
+
+static void judge_group(const struct tables *tables, struct group group, struct gate *gate)
+{
+    struct expected expected = {0};
+    expect_columns(tables, group, &expected);
+    for (size_t i = 0; i < gate->count; i++) {
+        const struct table *table = tables_find(tables, group.first->group, gate->limits[i].tidy);
+        for (size_t row = 0; table && row < table->row_count; row++)
+            judge_row(tables, table, &table->rows[row], &expected, gate);
+        require_unit(tables, group, gate->limits[i].tidy, gate);
+    }
+}
+
+void tables_judge(const struct tables *tables, struct gate *gate)
+{
+    const struct table *last = tables->items + tables->count;
+    struct group group = {tables->items, tables->items};
+    for (; gate->count && group.first < last; group.first = group.end) {
+        while (group.end < last && group.end->group == group.first->group)
+            group.end++;
+        judge_group(tables, group, gate);
+    }
+}

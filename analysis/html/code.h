@@ -1,6 +1,0 @@
-/* Both sides' hot code as one table. */
-#pragma once
-
-#include "analysis/findings/report.h"
-
-void listing_html(const struct listing *listing, struct buffer *out);

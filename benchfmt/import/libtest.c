@@ -1,0 +1,151 @@
+/* Imports what `cargo bench` prints with Rust's own harness, as text or as lines of JSON. */
+#include "benchfmt/import/import.h"
+
+#include "base/memory.h"
+#include "benchfmt/lines.h"
+#include "benchfmt/name.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#define BLANKS " \t"
+
+struct libtest {
+    struct import *import;
+    struct buffer target;  /* from cargo's latest "Running" line */
+    struct buffer pending; /* the name of a test whose outcome is still to come */
+};
+
+static void leave_out(struct libtest *libtest, const char *name, const char *why)
+{
+    strings_adopt(&libtest->import->notes, xprintf("%s is left out: %s", name, why));
+}
+
+static void add_result(struct libtest *libtest, const char *name, double value, const char *unit,
+                       double megabytes)
+{
+    if (value == 0) {
+        leave_out(libtest, name, "it reports 0, so it never iterated or was too quick to measure");
+        return;
+    }
+    const char *slash = strchrnul(unit, '/');
+    char *numerator = xstrndup(unit, (size_t)(slash - unit));
+    double ns = strcmp(slash, "/iter") == 0 ? nanoseconds_in(numerator) : 0;
+    free(numerator);
+    struct buffer clean = {0};
+    field_clean(&clean, ns > 0 ? "ns/op" : unit);
+    struct result result = {.iterations = 1};
+    result_set(&result, clean.data, ns > 0 ? value * ns : value);
+    if (megabytes > 0)
+        result_set(&result, "MB/s", megabytes);
+    import_add(libtest->import, buffer_text(&libtest->target), name, &result);
+    buffer_free(&clean);
+}
+
+/* Takes "18,794.12". A comma needs three digits after it, so that "1,5" is not read as 15. */
+static bool parse_grouped(char *text, double *value)
+{
+    char *to = text, *end;
+    for (const char *from = text; *from; from++) {
+        if (*from != ',')
+            *to++ = *from;
+        else if (strspn(from + 1, "0123456789") < 3 || memchr(text, '.', (size_t)(to - text)))
+            return false;
+    }
+    *to = '\0';
+    *value = strtod(text, &end);
+    return isdigit((unsigned char)*text) && !*end && isfinite(*value);
+}
+
+/* "  1,234 ns/iter (+/- 56) = 810 MB/s" */
+static bool parse_outcome(struct libtest *libtest, const char *name, char *text)
+{
+    char *rate = strstr(text, " = "), *rest;
+    double value, megabytes = 0;
+    if (!strstr(text, "(+/-"))
+        return false;
+    if (rate && strstr(rate, " MB/s") &&
+        !parse_grouped(strtok_r(rate + 2, BLANKS, &rest), &megabytes))
+        return false;
+    char *number = strtok_r(text, BLANKS, &rest), *unit = strtok_r(NULL, BLANKS, &rest);
+    if (!number || !unit || !parse_grouped(number, &value) || *unit == '(' ||
+        isdigit((unsigned char)*unit))
+        return false;
+    add_result(libtest, name, value, unit, megabytes);
+    return true;
+}
+
+static void take_json(struct libtest *libtest, const char *text)
+{
+    json_t *event = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+    const char *type = "", *name = NULL, *outcome = "";
+    double median = 0, megabytes = 0;
+    /* In spite of its name, mib_per_second is in decimal megabytes. */
+    if (json_unpack(event, "{s:s, s:s, s?s, s?F, s?F}", "type", &type, "name", &name, "event",
+                    &outcome, "median", &median, "mib_per_second", &megabytes) == 0) {
+        if (strcmp(type, "bench") == 0)
+            add_result(libtest, name, median, "ns/iter", megabytes);
+        else if (strcmp(outcome, "failed") == 0)
+            leave_out(libtest, name, "it failed");
+    }
+    json_decref(event);
+}
+
+/* "benches/a.rs (target/release/deps/a-5f0c)", without the hash, which changes with the build. */
+static void take_target(struct libtest *libtest, const char *text)
+{
+    const char *hash = strrchr(text, '-');
+    buffer_clear(&libtest->target);
+    buffer_append(&libtest->target, text, hash ? (size_t)(hash - text) : strlen(text));
+}
+
+/* Returns what follows "test NAME ...", or the whole line if it does not start so. */
+static char *take_name(struct libtest *libtest, char *text)
+{
+    char *dots = starts_with(text, "test ") ? strstr(text + 4, " ... bench:") : NULL;
+    if (!dots && starts_with(text, "test "))
+        dots = strstr(text + 4, " ...");
+    if (!dots)
+        return text;
+    const char *name = text + 4, *end = dots;
+    while (name < end && *name == ' ')
+        name++;
+    while (end > name && end[-1] == ' ')
+        end--;
+    buffer_clear(&libtest->pending);
+    buffer_append(&libtest->pending, name, (size_t)(end - name));
+    return dots + 4 + strspn(dots + 4, BLANKS);
+}
+
+/* The harness prints a name before it measures, so a log line can come between name and outcome. */
+static bool take_line(void *context, char *text, size_t number, struct error *err)
+{
+    struct libtest *libtest = context;
+    text = take_name(libtest, text + strspn(text, BLANKS));
+    const char *name = buffer_text(&libtest->pending);
+    if (*text == '{') {
+        take_json(libtest, text);
+    } else if (starts_with(text, "Running ") && strstr(text, "/deps/")) {
+        take_target(libtest, text);
+    } else if (*name && starts_with(text, "FAILED")) {
+        leave_out(libtest, name, "it failed");
+        buffer_clear(&libtest->pending);
+    } else if (*name && starts_with(text, "bench:")) {
+        if (!parse_outcome(libtest, name, text + 6))
+            return error_set(err,
+                             "line %zu: the result of %s is not like '1,234.5 ns/iter (+/- 6)'",
+                             number, name);
+        buffer_clear(&libtest->pending);
+    }
+    return true;
+}
+
+bool import_libtest(struct import *import, const char *data, size_t size, struct error *err)
+{
+    struct libtest libtest = {.import = import};
+    bool ok = lines_parse(data, size, take_line, &libtest, err);
+    buffer_free(&libtest.target);
+    buffer_free(&libtest.pending);
+    return ok;
+}

@@ -1,0 +1,75 @@
+/* libpfm4. Its header has an older copy of the kernel's, so the kernel's must come first. */
+#include "counters/pmu/pfm.h"
+
+#include <perfmon/pfmlib_perf_event.h>
+#include <stdio.h>
+
+bool libpfm_encode(const char *name, struct perf_event_attr *attr, struct error *err)
+{
+    struct perf_event_attr found = {.size = sizeof found};
+    pfm_perf_encode_arg_t request = {.attr = &found, .size = sizeof request};
+    int status = pfm_initialize();
+    if (status == PFM_SUCCESS)
+        status = pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &request);
+    if (status != PFM_SUCCESS)
+        return error_set(err, "%s", pfm_strerror(status));
+    attr->type = found.type;
+    attr->config = found.config;
+    attr->config1 = found.config1;
+    attr->config2 = found.config2;
+    attr->exclude_user = found.exclude_user;
+    attr->exclude_kernel = found.exclude_kernel;
+    return true;
+}
+
+static bool is_present_core(int id, pfm_pmu_info_t *pmu)
+{
+    *pmu = (pfm_pmu_info_t){.size = sizeof *pmu};
+    return pfm_initialize() == PFM_SUCCESS && pfm_get_pmu_info((pfm_pmu_t)id, pmu) == PFM_SUCCESS &&
+           pmu->is_present && pmu->type == PFM_PMU_TYPE_CORE;
+}
+
+/* Some events need a umask, and some umasks need another beside them. */
+static bool is_complete(const char *name)
+{
+    struct perf_event_attr attr;
+    struct error ignored;
+    return libpfm_encode(name, &attr, &ignored);
+}
+
+static void visit_event(int index, event_visitor *visit, void *context)
+{
+    pfm_event_info_t event = {.size = sizeof event};
+    if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+        return;
+    if (is_complete(event.name))
+        visit(context, event.name, event.desc);
+    for (int i = 0; i < event.nattrs; i++) {
+        pfm_event_attr_info_t umask = {.size = sizeof umask};
+        if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &umask) != PFM_SUCCESS ||
+            umask.type != PFM_ATTR_UMASK)
+            continue;
+        char name[MAX_EVENT_NAME + 1];
+        snprintf(name, sizeof name, "%s:%s", event.name, umask.name);
+        if (is_complete(name))
+            visit(context, name, umask.desc);
+    }
+}
+
+void libpfm_visit(event_visitor *visit, void *context)
+{
+    pfm_pmu_info_t pmu;
+    for (int id = 0; id < PFM_PMU_MAX; id++)
+        if (is_present_core(id, &pmu))
+            for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index))
+                visit_event(index, visit, context);
+}
+
+const char *libpfm_cpu(void)
+{
+    pfm_pmu_info_t pmu;
+    for (int id = 0; id < PFM_PMU_MAX; id++)
+        if (is_present_core(id, &pmu) && id != PFM_PMU_INTEL_X86_ARCH)
+            return pmu.name;
+    return NULL;
+}

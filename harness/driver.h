@@ -1,0 +1,25 @@
+/* Whoever tells the loop what to run: the supervisor, or the program itself under -single. */
+#pragma once
+
+#include "harness/protocol.h"
+#include "harness/registry.h"
+
+#include <stdbool.h>
+
+struct driver {
+    void (*ready)(void);
+    /* Gives the next batch, or false to leave the loop. */
+    bool (*next)(struct wire_run *run);
+    void (*ran)(const struct wire_batch *batch);
+    void (*metric)(double value, const char *unit);
+    void (*done)(uint64_t bytes_per_op);
+    /* WIRE_FAIL or WIRE_SKIP. The process ends next. */
+    void (*stopped)(enum wire_type how, const char *message);
+};
+
+/* Each returns the exit status. */
+int serve_supervisor(int fd, const struct registry *registry);
+int run_single(int argc, char **argv, const struct registry *registry);
+
+/* The descriptor that the supervisor attached in this slot, or -1. */
+int attached_fd(enum wire_slot slot);

@@ -1,0 +1,6 @@
+/* Both sides' hot code as one table. */
+#pragma once
+
+#include "analysis/explain/report.h"
+
+void listing_html(const struct listing *listing, struct buffer *out);

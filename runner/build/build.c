@@ -1,0 +1,185 @@
+/* Puts the compiler's command together, and runs it without a shell. */
+#include "runner/build/build.h"
+
+#include "base/cleanup.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "runner/process/console.h"
+#include "runner/process/install.h"
+#include "runner/process/process.h"
+
+#include <fnmatch.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#define DEFAULT_CC "cc -O2"
+#define CPLUSPLUS "*.@(cc|cpp|cxx|c++|C)"
+#define SHARED_LIBRARY "[!-]*.so*(.+([0-9]))"
+
+static bool is_like(const char *path, const char *glob)
+{
+    return fnmatch(glob, path, FNM_EXTMATCH) == 0;
+}
+
+bool build_takes(const char *path)
+{
+    return is_like(path, "*.@(c|s|S|o|a)") || is_like(path, CPLUSPLUS) ||
+           is_like(path, SHARED_LIBRARY);
+}
+
+/* Libraries that were named in -cc wait until after the sources, where the linker needs them. */
+static bool split_cc(const char *cc, struct strings *command, struct strings *libraries,
+                     struct error *err)
+{
+    wordexp_t words;
+    if (wordexp(cc, &words, WRDE_NOCMD) != 0)
+        return error_set(err, "cannot split -cc \"%s\" into words: it is run without a shell", cc);
+    for (size_t i = 0; i < words.we_wordc; i++) {
+        const char *word = words.we_wordv[i];
+        bool library = i > 0 && (is_like(word, "-l?*") || is_like(word, "[!-]*.a") ||
+                                 is_like(word, SHARED_LIBRARY));
+        strings_add(library ? libraries : command, word);
+    }
+    wordfree(&words);
+    return command->count > 0 || error_set(err, "-cc is empty");
+}
+
+/* Without these, a library that was linked from the user's folder would load from the system's. */
+static void add_run_paths(struct strings *command)
+{
+    for (size_t i = 1, count = command->count; i < count; i++) {
+        char *word = xstrdup(command->items[i]), *folder = NULL;
+        if (strcmp(command->items[i - 1], "-L") == 0)
+            folder = realpath(word, NULL);
+        else if (is_like(word, "-L?*"))
+            folder = realpath(word + 2, NULL);
+        else if (is_like(word, SHARED_LIBRARY))
+            folder = realpath(dirname(word), NULL);
+        if (folder)
+            strings_add_all(command,
+                            (const char *[]){"-Xlinker", "-rpath", "-Xlinker", folder, NULL});
+        free(folder);
+        free(word);
+    }
+}
+
+static bool add_sources(struct strings *command, char *const *files, bool *cplusplus,
+                        struct error *err)
+{
+    for (; *files; files++) {
+        if (access(*files, R_OK) != 0)
+            return error_errno(err, "cannot read %s", *files);
+        *cplusplus |= is_like(*files, CPLUSPLUS);
+        strings_adopt(command, xprintf("%s%s", **files == '@' ? "./" : "", *files));
+    }
+    return true;
+}
+
+static bool compose(const struct build *build, const char *output, struct strings *command,
+                    struct error *err)
+{
+    struct strings libraries = {0};
+    bool cplusplus = false;
+    char *include = install_path("include", err), *library = install_path("lib/libcperf.a", err);
+    bool ok = include && library &&
+              split_cc(build->cc ? build->cc : DEFAULT_CC, command, &libraries, err);
+    /* --as-needed would drop a library of benchmarks, or an allocator that the hooks hide. */
+    if (ok)
+        strings_add_all(command, (const char *[]){"-g", "-I", include, "-o", output,
+                                                  "-Wl,--no-as-needed", NULL});
+    ok = ok && add_sources(command, build->files, &cplusplus, err);
+    if (ok) {
+        strings_add_all(command, (const char *[]){"-x", "none", NULL}); /* ends a -x c++ in -cc */
+        strings_extend(command, &libraries);
+        strings_add_all(command, (const char *const *)build->link_args);
+        add_run_paths(command);
+        strings_add_all(command, (const char *[]){library, "-pthread", "-Wl,--as-needed,--build-id",
+                                                  "-lm", cplusplus ? "-lstdc++" : NULL, NULL});
+    }
+    strings_free(&libraries);
+    free(library);
+    free(include);
+    return ok;
+}
+
+static void show(const struct strings *command)
+{
+    struct buffer line = {0};
+    for (size_t i = 0; i < command->count; i++) {
+        const char *word = command->items[i];
+        const char *quote = is_like(word, "+([[:alnum:]_./,:=+@%-])") ? "" : "'";
+        buffer_printf(&line, " %s", quote);
+        for (; *word; word++)
+            buffer_printf(&line, *word == '\'' ? "'\\'%c" : "%c", *word);
+        buffer_puts(&line, quote);
+    }
+    console_log("+%s", buffer_text(&line));
+    buffer_free(&line);
+}
+
+bool build_check_output(const char *path, struct error *err)
+{
+    enum file_content content = file_content(path);
+    return content == FILE_NOTHING || content == FILE_ELF ||
+           error_set(err,
+                     "the program would overwrite %s, which is not an earlier build; remove that, "
+                     "or name another place with -o",
+                     path);
+}
+
+static char *output_path(const struct build *build, struct error *err)
+{
+    if (build->output)
+        return build_check_output(build->output, err) ? xstrdup(build->output) : NULL;
+    char *folder = temp_dir_new(err);
+    if (!folder)
+        return NULL;
+    const char *slash = strrchr(build->files[0], '/'), *name = slash ? slash + 1 : build->files[0];
+    int stem = (int)strcspn(name, ".");
+    char *path = xprintf("%s/%.*s", folder, stem ? stem : 5, stem ? name : "bench");
+    free(folder);
+    return path;
+}
+
+struct program *build_program(const struct build *build, const struct strings *env,
+                              uint64_t timeout_ns, struct error *err)
+{
+    struct strings command = {0};
+    struct program *program = NULL;
+    char *output = output_path(build, err);
+    if (output && compose(build, output, &command, err)) {
+        if (build->verbose)
+            show(&command);
+        if (process_run(&(struct spawn){.argv = command.items}, err))
+            program = program_new(output, env, timeout_ns, err);
+        else
+            error_prepend(err, "cannot build %s", build->files[0]);
+    }
+    if (program)
+        program->build_command = xstrdup(build->cc ? build->cc : DEFAULT_CC);
+    strings_free(&command);
+    free(output);
+    return program;
+}
+
+bool build_keep(struct program *program, const char *path, struct error *err)
+{
+    struct buffer bytes = {0};
+    struct stat built;
+    bool ok = file_read(program->path, SIZE_MAX, &bytes, err) &&
+              file_write(path, bytes.data, bytes.size, err);
+    buffer_free(&bytes);
+    if (!ok)
+        return false;
+    char *kept = stat(program->path, &built) == 0 && chmod(path, built.st_mode & 0777) == 0
+                     ? realpath(path, NULL)
+                     : NULL;
+    if (!kept)
+        return error_errno(err, "cannot make %s executable", path);
+    free(program->path);
+    program->path = kept;
+    return true;
+}

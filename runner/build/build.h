@@ -1,0 +1,25 @@
+/* Compiles benchmark sources against the installed header and library. */
+#pragma once
+
+#include "runner/target/program.h"
+
+struct build {
+    const char *cc;     /* the compiler and its flags, quoted as for a shell; NULL for cc -O2 */
+    char *const *files; /* both end with NULL */
+    char *const *link_args;
+    const char *output; /* NULL for a file that goes when cperf ends */
+    bool verbose;
+};
+
+/* Whether a compiler would take the file, going by its name. */
+bool build_takes(const char *path);
+
+/* Whether a program may be written there: only an earlier build or an empty file is replaced. */
+bool build_check_output(const char *path, struct error *err);
+
+/* Builds, then does as program_new. The compiler's messages go to standard error. */
+struct program *build_program(const struct build *build, const struct strings *env,
+                              uint64_t timeout_ns, struct error *err);
+
+/* Copies the program to `path`, from where it then runs. */
+bool build_keep(struct program *program, const char *path, struct error *err);

@@ -1,0 +1,220 @@
+/* Gathers a line's counts. units.c names them. */
+#include "runner/instruments/counting/tally.h"
+
+#include "runner/instruments/counting/units.h"
+#include "runner/process/console.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool tally_init(struct tally *tally, const struct counter_options *options, struct error *err)
+{
+    tally->asked = options->events || options->source != SOURCE_AUTO;
+    tally->source = options->source;
+    return event_list_parse(options->events ? options->events : "default", &tally->events, err) ||
+           error_wrap(err, "-counters");
+}
+
+void tally_free(struct tally *tally)
+{
+    event_list_free(&tally->events);
+    plan_free(&tally->plan);
+    buffer_free(&tally->sources);
+}
+
+static bool has_hardware(const struct event_list *events)
+{
+    for (size_t i = 0; i < events->count; i++)
+        if (event_is_hardware(&events->items[i]))
+            return true;
+    return false;
+}
+
+const struct pmu *tally_find_pmu(const struct tally *tally, const cpu_set_t *cpus)
+{
+    static const struct pmu shunned = {.why_not = {"-counter-source model keeps off the PMU"}};
+    return tally->source == SOURCE_MODEL || !has_hardware(&tally->events) ? &shunned
+                                                                          : pmu_find(cpus);
+}
+
+bool tally_plan(struct tally *tally, const struct pmu *pmu, struct error *err)
+{
+    plan_free(&tally->plan);
+    if (!pmu->usable && tally->source == SOURCE_PMU && has_hardware(&tally->events))
+        return error_set(err, "-counter-source pmu: %s", pmu->why_not.text);
+    if (!pmu->usable && !tally->asked) {
+        note("no counters: %s. `-counters default` gives stand-ins", pmu->why_not.text);
+        return true;
+    }
+    tally->core_type = pmu->core_type;
+    plan_make(&tally->plan, &tally->events, pmu);
+    if (tally->without_model)
+        plan_forgo(&tally->plan, FROM_CALLGRIND, tally->without_model);
+    units_note_plan(&tally->plan, pmu, tally->source != SOURCE_MODEL);
+    tally_restart(tally);
+    return true;
+}
+
+void tally_restart(struct tally *tally)
+{
+    tally->misses = 0;
+    for (size_t i = 0; i < tally->plan.count; i++) {
+        bool has_origin = tally->plan.counters[i].origin != FROM_NOWHERE;
+        tally->counts[i] = (struct count){.state = has_origin ? COUNT_PENDING : COUNT_LEFT_OUT};
+    }
+}
+
+static bool is_pending(const struct tally *tally, size_t at, enum origin origin)
+{
+    return tally->counts[at].state == COUNT_PENDING && tally->plan.counters[at].origin == origin;
+}
+
+bool tally_awaits(const struct tally *tally, enum origin origin)
+{
+    for (size_t i = 0; i < tally->plan.count; i++)
+        if (is_pending(tally, i, origin))
+            return true;
+    return false;
+}
+
+size_t tally_next_group(const struct tally *tally)
+{
+    size_t first = NO_GROUP;
+    for (size_t i = 0; i < tally->plan.count; i++)
+        if ((is_pending(tally, i, FROM_PMU) || is_pending(tally, i, FROM_SOFTWARE)) &&
+            tally->plan.counters[i].group < first)
+            first = tally->plan.counters[i].group;
+    return first;
+}
+
+bool tally_wants_run(const struct tally *tally)
+{
+    return tally_next_group(tally) != NO_GROUP || tally_awaits(tally, FROM_RUSAGE) ||
+           tally_awaits(tally, FROM_CLOCK);
+}
+
+static uint64_t config_of(const struct tally *tally, size_t at)
+{
+    return tally->plan.counters[at].event.attr.config;
+}
+
+bool tally_wants_misses(const struct tally *tally)
+{
+    for (size_t i = 0; i < tally->plan.count; i++)
+        if (tally->plan.counters[i].origin == FROM_CALLGRIND &&
+            config_of(tally, i) != PERF_COUNT_HW_INSTRUCTIONS)
+            return true;
+    return false;
+}
+
+static void take(struct tally *tally, size_t at, double per_op)
+{
+    const struct counter *counter = &tally->plan.counters[at];
+    tally->counts[at] = (struct count){.state = COUNT_TAKEN, .per_op = per_op};
+    /* Nothing runs in no time. */
+    if (per_op > 0 || (counter->origin != FROM_CLOCK && !event_is_clock(&counter->event)))
+        return;
+    tally->counts[at].state = COUNT_LEFT_OUT;
+    char *unit = unit_new(counter, false);
+    note("%s is left out: the CPU time was too short to measure; measure more work", unit);
+    free(unit);
+}
+
+void tally_take_group(struct tally *tally, size_t group, const struct amounts *per_op)
+{
+    struct members members;
+    size_t at[MAX_GROUP];
+    plan_members(&tally->plan, group, &members, at);
+    for (size_t i = 0; i < members.count; i++)
+        take(tally, at[i], per_op->of[AMOUNT_MEMBERS + i]);
+    tally->misses = 0;
+}
+
+void tally_take_usage(struct tally *tally, const struct amounts *per_op, double clock_ghz)
+{
+    static const enum amount usage_of[] = {
+        [PERF_COUNT_SW_TASK_CLOCK] = AMOUNT_CPU_NS,
+        [PERF_COUNT_SW_PAGE_FAULTS] = AMOUNT_PAGE_FAULTS,
+        [PERF_COUNT_SW_CONTEXT_SWITCHES] = AMOUNT_CONTEXT_SWITCHES,
+    };
+    for (size_t i = 0; i < tally->plan.count; i++)
+        if (is_pending(tally, i, FROM_RUSAGE))
+            take(tally, i, per_op->of[usage_of[config_of(tally, i)]]);
+        else if (is_pending(tally, i, FROM_CLOCK))
+            take(tally, i, per_op->of[AMOUNT_CPU_NS] * clock_ghz);
+}
+
+void tally_take_model(struct tally *tally, const struct model_counts *per_op)
+{
+    const double modelled[] = {
+        [PERF_COUNT_HW_INSTRUCTIONS] = per_op->instructions,
+        [PERF_COUNT_HW_BRANCH_MISSES] = per_op->branch_misses,
+        [PERF_COUNT_HW_CACHE_MISSES] = per_op->cache_misses,
+    };
+    for (size_t i = 0; i < tally->plan.count; i++)
+        if (is_pending(tally, i, FROM_CALLGRIND)) {
+            take(tally, i, modelled[config_of(tally, i)]);
+            tally->counts[i].simulated = per_op->diverged;
+        }
+}
+
+typedef bool counter_test(const struct counter *counter, size_t group);
+
+static void drop(struct tally *tally, counter_test *test, size_t group, const char *why)
+{
+    struct strings units = {0};
+    for (size_t i = 0; i < tally->plan.count; i++)
+        if (tally->counts[i].state == COUNT_PENDING && test(&tally->plan.counters[i], group)) {
+            tally->counts[i].state = COUNT_LEFT_OUT;
+            strings_adopt(&units, unit_new(&tally->plan.counters[i], false));
+        }
+    units_note_left_out(&units, why);
+    strings_free(&units);
+}
+
+void tally_miss_group(struct tally *tally, size_t group)
+{
+    if (++tally->misses < 2)
+        return;
+    tally->misses = 0;
+    if (!plan_split(&tally->plan, group))
+        drop(tally, counter_in_group, group,
+             "the PMU did not count for a whole pass, and cperf does not scale counts up; stop any "
+             "other profiler, and keep the work on one core type");
+}
+
+static void give_up_group(struct tally *tally, size_t group, const char *why)
+{
+    for (struct counter *c = tally->plan.counters; c < tally->plan.counters + tally->plan.count;
+         c++)
+        if (counter_in_group(c, group) && counter_has_usage(c))
+            c->origin = FROM_RUSAGE;
+    drop(tally, counter_in_group, group, why);
+}
+
+void tally_refuse_group(struct tally *tally, size_t group, int errnum)
+{
+    struct members members;
+    size_t at[MAX_GROUP];
+    plan_members(&tally->plan, group, &members, at);
+    struct error why;
+    pmu_explain_refusal(members.events[0], errnum, &why);
+    give_up_group(tally, group, why.text);
+}
+
+void tally_forgo_groups(struct tally *tally, const char *why)
+{
+    for (size_t group = 0; group < tally->plan.groups; group++)
+        give_up_group(tally, group, why);
+}
+
+static bool is_modelled(const struct counter *counter, size_t group)
+{
+    (void)group;
+    return counter->origin == FROM_CALLGRIND;
+}
+
+void tally_drop_model(struct tally *tally, const char *why)
+{
+    drop(tally, is_modelled, NO_GROUP, why);
+}

@@ -1,0 +1,63 @@
+/* The counts of one result line, as its passes bring them in. */
+#pragma once
+
+#include "counters/pmu/edges.h"
+#include "counters/pmu/plan.h"
+#include "runner/instruments/callgrind/model.h"
+#include "runner/instruments/instrument.h"
+
+#define NO_GROUP SIZE_MAX
+
+struct count {
+    enum { COUNT_PENDING, COUNT_TAKEN, COUNT_LEFT_OUT } state;
+    double per_op;
+    bool simulated; /* callgrind ran other code than the CPU does */
+};
+
+/* Starts zeroed. */
+struct tally {
+    struct event_list events;
+    bool asked; /* else the events are only the default ones, which get no stand-ins */
+    enum counter_source source;
+    const char *without_model; /* if not NULL, why callgrind cannot stand in */
+    const char *core_type;
+    struct plan plan;
+    struct count counts[MAX_EVENTS]; /* one for each of the plan's counters */
+    unsigned misses;                 /* of the group that is being counted */
+    struct buffer sources;           /* the `# source` lines of the units reported so far */
+};
+
+/* Reads the options. Touches no PMU. */
+bool tally_init(struct tally *tally, const struct counter_options *options, struct error *err);
+void tally_free(struct tally *tally);
+
+/* The PMU to count with on these CPUs. It is probed only if the options call for one. */
+const struct pmu *tally_find_pmu(const struct tally *tally, const cpu_set_t *cpus);
+
+/* Plans for this PMU, and notes what cannot be had. Fails if -counter-source pmu cannot be met. */
+bool tally_plan(struct tally *tally, const struct pmu *pmu, struct error *err);
+
+/* Forgets the counts, for the next line. */
+void tally_restart(struct tally *tally);
+
+bool tally_awaits(const struct tally *tally, enum origin origin);
+/* The first group that has yet to be counted, or NO_GROUP. */
+size_t tally_next_group(const struct tally *tally);
+/* Whether anything awaits a run on the real CPU. */
+bool tally_wants_run(const struct tally *tally);
+/* Whether callgrind's branch and cache models are needed. */
+bool tally_wants_misses(const struct tally *tally);
+
+void tally_take_group(struct tally *tally, size_t group, const struct amounts *per_op);
+void tally_take_usage(struct tally *tally, const struct amounts *per_op, double clock_ghz);
+void tally_take_model(struct tally *tally, const struct model_counts *per_op);
+
+/* The group was not on the PMU for a whole pass. It is tried again, then split, then left out. */
+void tally_miss_group(struct tally *tally, size_t group);
+/* The group did not open, with this errno. getrusage takes over what it can. */
+void tally_refuse_group(struct tally *tally, size_t group, int errnum);
+
+/* No group can be counted for this line. Here too getrusage takes over what it can. */
+void tally_forgo_groups(struct tally *tally, const char *why);
+/* Leaves out, with a note, all that awaits callgrind. */
+void tally_drop_model(struct tally *tally, const char *why);

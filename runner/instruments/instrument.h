@@ -1,0 +1,52 @@
+/* What adds to a result line beyond its time and heap totals: counters, profiles, -memstats. */
+#pragma once
+
+#include "runner/target/timing.h"
+
+/*
+ * For each job the runner calls `begin`; for each of the job's lines `observe`, then the timed
+ * pass, then `report` if that passed; and `end` whatever happened. One instrument serves one job
+ * at a time, so `cperf ab` has one for each side. Every function may be NULL.
+ */
+struct instrument {
+    void *state;
+    /* May narrow the job's CPUs, and with them the default -cpu value. */
+    bool (*begin)(void *state, struct job *job, struct error *err);
+    /* Adds an observer to the launch of the timed pass. */
+    void (*observe)(void *state, struct launch *launch);
+    /* The timed worker has ended: runs any passes of its own, and adds units. */
+    bool (*report)(void *state, const struct timing *timing, struct result *result,
+                   struct error *err);
+    void (*end)(void *state);
+    /* Appends `# ` lines that hold for the results so far. Only new ones are printed. */
+    void (*describe)(void *state, struct buffer *out);
+    /* After the last job: writes its files. */
+    bool (*finish)(void *state, struct error *err);
+    void (*free)(void *state);
+};
+
+enum instrument_status { INSTRUMENT_OK, INSTRUMENT_FAILED, INSTRUMENT_MISUSED };
+
+/* Checks its options before anything runs. Leaves `instrument` zeroed if they ask nothing of it. */
+typedef enum instrument_status instrument_maker(const struct run_options *options,
+                                                struct instrument *instrument, struct error *err);
+
+instrument_maker counting_instrument, cpu_profile_instrument, heap_instrument;
+
+enum { MAX_INSTRUMENTS = 3 };
+
+/* All that the options ask for. Each function calls its namesake in each instrument. */
+struct instruments {
+    struct instrument items[MAX_INSTRUMENTS];
+};
+
+enum instrument_status instruments_make(struct instruments *all, const struct run_options *options,
+                                        struct error *err);
+bool instruments_begin(const struct instruments *all, struct job *job, struct error *err);
+struct launch instruments_observe(const struct instruments *all);
+bool instruments_report(const struct instruments *all, const struct timing *timing,
+                        struct result *result, struct error *err);
+void instruments_end(const struct instruments *all);
+void instruments_describe(const struct instruments *all, struct buffer *out);
+bool instruments_finish(const struct instruments *all, struct error *err);
+void instruments_free(struct instruments *all);

@@ -1,0 +1,195 @@
+/* Runs Go test binaries and reads what they print. */
+#include "runner/target/go_test.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "benchfmt/reader.h"
+#include "runner/process/process.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { OUTPUT_LIMIT = 256 << 20, QUOTED_OUTPUT = 1000 };
+
+bool go_is_binary(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    bool found = false;
+    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        found = name && strcmp(name, ".go.buildinfo") == 0;
+    }
+    elf_end(elf);
+    close(fd);
+    return found;
+}
+
+struct invocation {
+    const struct program *program;
+    const struct run_options *options;
+    const cpu_set_t *cpus;
+    const char *bench, *skip;
+    uint64_t iterations;
+    unsigned threads;
+    const char *profile;
+};
+
+static void compose(const struct invocation *call, struct strings *words)
+{
+    strings_add(words, call->program->path);
+    strings_add(words, "-test.run=^$");
+    strings_add(words, "-test.v");
+    strings_adopt(words,
+                  xprintf("-test.bench=%s", call->bench && *call->bench ? call->bench : "."));
+    strings_adopt(words, xprintf("-test.benchtime=%" PRIu64 "x", call->iterations));
+    strings_adopt(words, xprintf("-test.cpu=%u", call->threads));
+    if (call->skip)
+        strings_adopt(words, xprintf("-test.skip=%s", call->skip));
+    if (call->profile)
+        strings_adopt(words, xprintf("-test.cpuprofile=%s", call->profile));
+    if (call->options->benchmem)
+        strings_add(words, "-test.benchmem");
+}
+
+/* Fails with how it ended. The output is read either way. */
+static bool invoke(const struct invocation *call, struct buffer *output, struct error *err)
+{
+    int fd = memfd_create("output", MFD_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "cannot make a file for the output of %s", call->program->path);
+    struct strings words = {0};
+    compose(call, &words);
+    struct spawn spawn = {.argv = words.items,
+                          .env = &call->program->env,
+                          .cpus = call->cpus,
+                          .out_fd = fd,
+                          .err_fd = fd};
+    bool ok = process_run_within(&spawn, call->options->timeout_ns, err);
+    char *path = xprintf("/proc/self/fd/%d", fd);
+    ok = file_read(path, OUTPUT_LIMIT, output, err) && ok;
+    free(path);
+    close(fd);
+    strings_free(&words);
+    return ok;
+}
+
+static bool quote_output(const struct buffer *output, struct error *err)
+{
+    const char *text = buffer_text(output), *start = strstr(text, "Benchmark");
+    text = start ? start : text;
+    size_t length = strnlen(text, QUOTED_OUTPUT);
+    while (length && text[length - 1] == '\n')
+        length--;
+    return error_set(err, "%s\n%.*s", err->text, (int)length, text);
+}
+
+static void add_benchmark(struct program *program, const char *name, size_t length)
+{
+    *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){
+        .name = xstrndup(name, length), .file = xstrdup(program->path), .compiler = xstrdup("go")};
+}
+
+/* Under -test.v each name stands alone on a line, a parent's just before those of its children. */
+static void add_names(struct program *program, char *output)
+{
+    const char *pending = NULL;
+    for (char *line; (line = strsep(&output, "\n"));) {
+        if (!starts_with(line, "Benchmark") || strpbrk(line, " \t"))
+            continue;
+        size_t length = pending ? strlen(pending) : 0;
+        if (pending && (strncmp(line, pending, length) != 0 || line[length] != '/'))
+            add_benchmark(program, pending, length);
+        pending = line;
+    }
+    if (pending)
+        add_benchmark(program, pending, strlen(pending));
+}
+
+struct program *go_program_new(const char *path, const struct strings *env,
+                               const struct run_options *options, struct error *err)
+{
+    struct program *program = program_new_empty(path, env, err);
+    if (!program)
+        return NULL;
+    program->is_go = true;
+    program->allocator = xstrdup("go");
+    struct buffer output = {0};
+    struct invocation call = {program, options, NULL, options->bench, options->skip, 1, 1, NULL};
+    /* A benchmark that fails is reported when its turn comes. */
+    bool ran = invoke(&call, &output, err) || strstr(buffer_text(&output), "\nFAIL\n");
+    if (ran) {
+        add_names(program, output.data);
+    } else {
+        quote_output(&output, err);
+        error_prepend(err, "cannot list the Go benchmarks");
+        program_free(program);
+    }
+    buffer_free(&output);
+    return ran ? program : NULL;
+}
+
+static char *exact_pattern(const char *name)
+{
+    struct buffer pattern = {0};
+    buffer_puts(&pattern, "^");
+    for (; *name; name++) {
+        if (*name == '/')
+            buffer_puts(&pattern, "$/^");
+        else
+            buffer_printf(&pattern, ispunct((unsigned char)*name) ? "\\%c" : "%c", *name);
+    }
+    buffer_puts(&pattern, "$");
+    return buffer_take(&pattern);
+}
+
+static void take_result(void *context, const struct record *record)
+{
+    struct result *result = context;
+    for (size_t i = 0; record->kind == RECORD_RESULT && i < record->result->count; i++)
+        result_set(result, record->result->values[i].unit, record->result->values[i].value);
+}
+
+bool go_run(const struct job *job, uint64_t iterations, struct result *result, bool *skipped,
+            struct error *err)
+{
+    struct buffer output = {0};
+    char *pattern = exact_pattern(job->benchmark->name);
+    struct invocation call = {job->program, job->options, &job->cpus,   pattern,
+                              NULL,         iterations,   job->threads, NULL};
+    bool ran = invoke(&call, &output, err) &&
+               benchfmt_parse(buffer_text(&output), output.size, take_result, result, err);
+    bool ok = ran && (result->count || error_set(err, "printed no result"));
+    *skipped = ran && !ok && strstr(buffer_text(&output), "--- SKIP");
+    if (*skipped)
+        error_format(err, "it called Skip");
+    if (!ok)
+        quote_output(&output, err);
+    free(pattern);
+    buffer_free(&output);
+    return ok;
+}
+
+bool go_profile(const struct job *job, uint64_t iterations, const char *path, struct error *err)
+{
+    struct buffer output = {0};
+    char *pattern = exact_pattern(job->benchmark->name);
+    struct invocation call = {job->program, job->options, &job->cpus,   pattern,
+                              NULL,         iterations,   job->threads, path};
+    bool ok = invoke(&call, &output, err) || quote_output(&output, err);
+    free(pattern);
+    buffer_free(&output);
+    return ok;
+}

@@ -1,0 +1,52 @@
+/* Batch sizes. Whether a batch counts is settled before it runs, so its own time cannot bias it. */
+#include "runner/target/pace.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum { SLICES = 10, GROWTH = 100 };
+#define LONGEST_SLICE (100 * MILLISECOND)
+
+struct pace pace_start(struct benchtime benchtime, unsigned threads)
+{
+    return (struct pace){.benchtime = benchtime,
+                         .least = threads,
+                         .next = benchtime.iterations ? benchtime.iterations : threads,
+                         .warm = benchtime.iterations > 0};
+}
+
+uint64_t pace_effort(uint64_t timed_ns, uint64_t wall_ns)
+{
+    return MAX(timed_ns, wall_ns / PACE_WALL_FACTOR);
+}
+
+uint64_t pace_scale(uint64_t iterations, uint64_t took_ns, uint64_t goal_ns)
+{
+    double size = ceil((double)iterations * (double)goal_ns / (double)MAX(took_ns, 1));
+    return (uint64_t)fmax(1, fmin(size, (double)PACE_MAX_ITERATIONS));
+}
+
+bool pace_record(struct pace *pace, uint64_t timed_ns, uint64_t wall_ns)
+{
+    uint64_t ran = pace->next, effort_ns = pace_effort(timed_ns, wall_ns);
+    uint64_t wanted_ns = pace->benchtime.ns;
+    bool counts = pace->warm || effort_ns >= wanted_ns;
+    if (counts) {
+        pace->iterations += ran;
+        pace->effort_ns += effort_ns;
+    }
+    if (pace->effort_ns >= wanted_ns || pace->iterations >= PACE_MAX_ITERATIONS) {
+        pace->next = 0;
+        return counts;
+    }
+    uint64_t slice_ns = MIN(wanted_ns / SLICES + 1, LONGEST_SLICE);
+    uint64_t rest_ns = wanted_ns - pace->effort_ns + slice_ns / 50;
+    uint64_t size = pace_scale(ran, effort_ns, MIN(slice_ns, rest_ns));
+    pace->warm |= size <= GROWTH * ran;
+    size = MIN(size, GROWTH * ran);
+    size += (pace->least - size % pace->least) % pace->least;
+    pace->next = MIN(size, PACE_MAX_ITERATIONS - pace->iterations);
+    return counts;
+}

@@ -1,0 +1,89 @@
+/* Splits and matches patterns. */
+#include "runner/target/pattern.h"
+
+#include "base/memory.h"
+#include "base/regexp.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct element {
+    struct regexp *regexp;
+    bool last; /* of its alternative */
+};
+
+struct pattern {
+    struct element *elements;
+    size_t count;
+};
+
+/* Up to the first / or | that is not escaped or inside brackets or parentheses. */
+static size_t element_length(const char *text)
+{
+    int parentheses = 0, brackets = 0;
+    size_t at = 0;
+    for (; text[at]; at++) {
+        char c = text[at];
+        if (c == '\\' && text[at + 1])
+            at++;
+        else if (c == '[')
+            brackets++;
+        else if (c == ']' && brackets)
+            brackets--;
+        else if (!brackets && (c == '(' || c == ')'))
+            parentheses += c == '(' ? 1 : -1;
+        else if (!brackets && !parentheses && (c == '/' || c == '|'))
+            break;
+    }
+    return at;
+}
+
+struct pattern *pattern_new(const char *text, struct error *err)
+{
+    struct pattern *pattern = xcalloc(1, sizeof *pattern);
+    do {
+        size_t length = element_length(text);
+        char *source = xstrndup(text, length);
+        for (char *at = source; *at; at++)
+            if (isspace((unsigned char)*at))
+                *at = '_';
+        struct regexp *regexp = regexp_new(source, err);
+        free(source);
+        if (!regexp) {
+            pattern_free(pattern);
+            return NULL;
+        }
+        text += length;
+        *ARRAY_PUSH(pattern->elements, pattern->count) = (struct element){regexp, *text != '/'};
+    } while (*text++);
+    return pattern;
+}
+
+void pattern_free(struct pattern *pattern)
+{
+    if (!pattern)
+        return;
+    for (size_t i = 0; i < pattern->count; i++)
+        regexp_free(pattern->elements[i].regexp);
+    free(pattern->elements);
+    free(pattern);
+}
+
+bool pattern_matches(const struct pattern *pattern, const char *name)
+{
+    const char *part = name; /* NULL once the name has run out */
+    bool matching = true;
+    for (size_t i = 0; i < pattern->count; i++) {
+        const struct element *element = &pattern->elements[i];
+        size_t length = part ? strcspn(part, "/") : 0;
+        matching = matching && part && regexp_matches(element->regexp, part, length);
+        part = part && part[length] ? part + length + 1 : NULL;
+        if (element->last) {
+            if (matching)
+                return true;
+            part = name;
+            matching = true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,55 @@
+/* Records and judges how a program was built. */
+#include "runner/target/provenance.h"
+
+#include "base/memory.h"
+#include "benchfmt/result.h"
+#include "pprof/symbols/object.h"
+#include "runner/process/console.h"
+#include "harness/protocol.h"
+
+void provenance_describe(const struct program *program, struct buffer *out)
+{
+    char *build_id = build_id_of(program->path);
+    if (program->count)
+        benchfmt_comment(out, "compiler", program->benchmarks[0].compiler);
+    if (program->build_command)
+        benchfmt_comment(out, "flags", program->build_command);
+    if (build_id)
+        benchfmt_comment(out, "build-id", build_id);
+    free(build_id);
+    benchfmt_comment(out, "allocator", *program->allocator ? program->allocator : "static");
+}
+
+static const char *sanitizer_name(uint32_t sanitizers)
+{
+    if (sanitizers & WIRE_ASAN)
+        return "AddressSanitizer";
+    if (sanitizers & WIRE_TSAN)
+        return "ThreadSanitizer";
+    if (sanitizers & WIRE_LSAN)
+        return "LeakSanitizer";
+    return sanitizers & WIRE_MSAN ? "MemorySanitizer" : "UndefinedBehaviorSanitizer";
+}
+
+static const char *gap_name(uint32_t gaps)
+{
+    if (gaps & WIRE_GAP_MALLOC)
+        return "malloc";
+    return gaps & WIRE_GAP_LIBC ? "allocation inside libc" : "operator new";
+}
+
+void provenance_warn(const struct job *job)
+{
+    const struct program *program = job->program;
+    if (job->benchmark->unoptimized)
+        warning("%s was built without optimization, so its figures say little about a release "
+                "build. Add -O2.",
+                job->benchmark->file);
+    if (program->sanitizers)
+        warning("%s was built with a sanitizer (%s), which makes it slower than a release build.",
+                job->benchmark->file, sanitizer_name(program->sanitizers));
+    if (program->heap_gaps && job->options->benchmem)
+        note("B/op and allocs/op are left out: %s goes past cperf's hooks, as it does with a "
+             "sanitizer, a static allocator or -static.",
+             gap_name(program->heap_gaps));
+}

@@ -1,0 +1,147 @@
+/* What the runner makes of counts, on machines that the fake kernel stands in for. */
+#include "runner/instruments/counting/process.h"
+#include "runner/instruments/counting/units.h"
+#include "tests/counters/fake_kernel.h"
+#include "tests/unit.h"
+
+#include <unistd.h>
+
+static double value_of(const struct result *result, const char *unit)
+{
+    double value = -1;
+    result_get(result, unit, &value);
+    return value;
+}
+
+TEST(a_job_on_a_hybrid_cpu_keeps_to_one_core_type)
+{
+    fake_reset_hybrid();
+    const struct run_options options = {.pin = NOT_PINNED};
+    struct job job = {.options = &options, .threads = 8, .cpus = fake.affinity};
+    struct instrument counting = {0};
+    struct error err;
+    assert_int_equal(counting_instrument(&options, &counting, &err), INSTRUMENT_OK);
+    assert_true(counting.begin(counting.state, &job, &err));
+    assert_int_equal(CPU_COUNT(&job.cpus), 4);
+    assert_int_equal(job.threads, 4);
+
+    CPU_ZERO(&job.cpus);
+    CPU_SET(6, &job.cpus);
+    assert_true(counting.begin(counting.state, &job, &err));
+    assert_true(CPU_ISSET(6, &job.cpus));
+    counting.free(counting.state);
+}
+
+/* Counts this process as if it did ten operations, and returns the runs that it took. */
+static int count_running(const char *events, cpu_set_t cpus, int later_refusal,
+                         struct result *result, struct buffer *sources)
+{
+    const struct counter_options options = {.events = events};
+    const struct process_usage usage = {.cpu_ns = 5000, .page_faults = 70};
+    struct process_counter *counter;
+    struct error err;
+    assert_int_equal(process_counter_new(&options, PROCESS_RUNNING, &cpus, &counter, &err), 0);
+    fake.refusal = later_refusal;
+    int runs = 0;
+    do {
+        process_counter_attach(counter, getpid());
+        process_counter_detach(counter, &usage, 10);
+    } while (++runs < 100 && process_counter_wants_run(counter));
+    process_counter_report(counter, NULL, 10, result);
+    process_counter_describe(counter, sources);
+    process_counter_free(counter);
+    assert_int_equal(fake_still_open(), 0);
+    return runs;
+}
+
+TEST(counts_on_an_efficiency_core_say_so)
+{
+    fake_reset_hybrid();
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    CPU_SET(6, &cpus);
+    struct result result = {0};
+    struct buffer sources = {0};
+    assert_int_equal(count_running("default,r1", cpus, 0, &result, &sources), 2);
+    assert_true(value_of(&result, "instructions/op") == 2.0 * TRIAL_TRIPS / 10);
+    assert_true(value_of(&result, "branch-misses/op") == 20);
+    assert_true(value_of(&result, "insn/cycle") == 2);
+    assert_contains(buffer_text(&sources), "# source r1/op: pmu user cpu_atom\n");
+    result_free(&result);
+    buffer_free(&sources);
+}
+
+TEST(a_running_process_on_both_core_types_is_not_counted_in_part)
+{
+    fake_reset_hybrid();
+    struct result result = {0};
+    struct buffer sources = {0};
+    count_running("cycles,instructions", fake.affinity, 0, &result, &sources);
+    assert_int_equal(result.count, 1);
+    assert_true(value_of(&result, "est-cycles/op") > 0);
+    result_free(&result);
+    buffer_free(&sources);
+}
+
+TEST(a_process_that_refuses_events_still_gives_its_usage)
+{
+    fake_reset();
+    struct result result = {0};
+    struct buffer sources = {0};
+    assert_int_equal(count_running("cycles,faults", fake.affinity, EACCES, &result, &sources), 1);
+    assert_int_equal(result.count, 1);
+    assert_true(value_of(&result, "faults/op") == 7);
+    assert_string_equal(buffer_text(&sources), "# source faults/op: rusage user+kernel\n");
+    result_free(&result);
+    buffer_free(&sources);
+}
+
+TEST(instructions_of_other_code_are_simulated_and_give_no_ratio)
+{
+    const struct counter_options options = {.events = "cycles,instructions",
+                                            .source = SOURCE_MODEL};
+    struct tally tally = {0};
+    struct result result = {0};
+    struct error err;
+    assert_true(tally_init(&tally, &options, &err));
+    assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
+    tally_take_usage(&tally, &(struct amounts){.of[AMOUNT_CPU_NS] = 100}, 2.5);
+    tally_take_model(&tally, &(struct model_counts){.instructions = 900, .diverged = true});
+    units_report(&tally, NULL, &result);
+    assert_int_equal(result.count, 2);
+    assert_true(value_of(&result, "est-cycles/op") == 250);
+    assert_true(value_of(&result, "sim-instructions/op") == 900);
+    result_free(&result);
+    tally_free(&tally);
+}
+
+TEST(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count)
+{
+    const struct counter_options options = {.events = "cycles,task-clock,page-faults",
+                                            .source = SOURCE_MODEL};
+    struct tally tally = {0};
+    struct result result = {0};
+    struct error err;
+    assert_true(tally_init(&tally, &options, &err));
+    assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
+    tally_forgo_groups(&tally, "this test wants getrusage");
+    tally_take_usage(&tally, &(struct amounts){0}, 2.5);
+    units_report(&tally, NULL, &result);
+    assert_int_equal(result.count, 1);
+    assert_true(value_of(&result, "page-faults/op") == 0);
+    result_free(&result);
+    tally_free(&tally);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_job_on_a_hybrid_cpu_keeps_to_one_core_type),
+        cmocka_unit_test(counts_on_an_efficiency_core_say_so),
+        cmocka_unit_test(a_running_process_on_both_core_types_is_not_counted_in_part),
+        cmocka_unit_test(a_process_that_refuses_events_still_gives_its_usage),
+        cmocka_unit_test(instructions_of_other_code_are_simulated_and_give_no_ratio),
+        cmocka_unit_test(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
