@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@ void *xrealloc(void *memory, size_t count, size_t size) NEVER_NULL;
 char *xstrdup(const char *text) NEVER_NULL;
 char *xstrndup(const char *text, size_t length) NEVER_NULL;
 char *xprintf(const char *format, ...) PRINTF_LIKE(1) NEVER_NULL;
+char *xvprintf(const char *format, va_list args) __attribute__((format(printf, 1, 0))) NEVER_NULL;
 
 /* Makes room for element number `count`, and zeroes it. See ARRAY_PUSH. */
 void *array_grow(void *items, size_t count, size_t size) NEVER_NULL;
