@@ -1,4 +1,4 @@
 /* The release's number. The Makefile reads it from here. */
 #pragma once
 
-#define CPERF_RELEASE "0.1.0"
+#define CPERF_RELEASE "0.2.0"
