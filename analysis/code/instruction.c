@@ -142,7 +142,7 @@ static void read_operands(struct decoded *decoded, bool frame_pointer,
 }
 
 /* The first row that names a mnemonic gives its trait and, unless NULL, its operation. */
-static const struct family {
+static const struct mnemonic_family {
     const char *names, *operation;
     enum trait trait;
 } families[] = {

@@ -21,21 +21,21 @@
 
 enum { MAX_CANDIDATES = 400 };
 
-struct candidate {
+struct loop_candidate {
     struct loop *loop;
     struct source_place place;
     struct mix mix; /* with the loops within it */
     bool innermost;
 };
 
-struct candidates {
-    struct candidate *items;
+struct loop_candidates {
+    struct loop_candidate *items;
     size_t count;
     bool exact;
 };
 
 struct offer {
-    struct candidate *ends[SIDES];
+    struct loop_candidate *ends[SIDES];
     double score;
 };
 
@@ -67,13 +67,13 @@ bool loop_repeats(const struct loop *loop, bool exact)
 
 static int hottest_first(const void *a, const void *b)
 {
-    return ORDER(((const struct candidate *)b)->loop->heat,
-                 ((const struct candidate *)a)->loop->heat);
+    return ORDER(((const struct loop_candidate *)b)->loop->heat,
+                 ((const struct loop_candidate *)a)->loop->heat);
 }
 
-static struct candidates find_candidates(const struct side *side, bool exact)
+static struct loop_candidates find_candidates(const struct side *side, bool exact)
 {
-    struct candidates found = {.exact = exact};
+    struct loop_candidates found = {.exact = exact};
     for (size_t i = 0; i < side->count; i++) {
         const struct routine *routine = side->routines[i];
         if (routine->in_allocator || routine->in_memory_function)
@@ -84,7 +84,7 @@ static struct candidates find_candidates(const struct side *side, bool exact)
     }
     ARRAY_SORT(found.items, found.count, hottest_first);
     found.count = found.count < MAX_CANDIDATES ? found.count : MAX_CANDIDATES;
-    for (struct candidate *at = found.items; at < found.items + found.count; at++) {
+    for (struct loop_candidate *at = found.items; at < found.items + found.count; at++) {
         at->place = place_in_routine(at->loop->control);
         mix_add_loop(&at->mix, at->loop, true);
         at->innermost = true;
@@ -95,7 +95,7 @@ static struct candidates find_candidates(const struct side *side, bool exact)
     return found;
 }
 
-static double score(const struct candidate *a, const struct candidate *b, bool exact)
+static double score(const struct loop_candidate *a, const struct loop_candidate *b, bool exact)
 {
     const struct routine *first = a->loop->header->routine, *second = b->loop->header->routine;
     bool has_lines = a->place.line && b->place.line;
@@ -134,10 +134,10 @@ static int best_first(const void *a, const void *b)
 }
 
 /* Compilers leave a loop's remainder, or other versions of it, beside it and not around it. */
-static bool may_join(const struct candidates *side, const struct candidate *joiner,
+static bool may_join(const struct loop_candidates *side, const struct loop_candidate *joiner,
                      const struct code_match *match)
 {
-    for (const struct candidate *at = side->items; at < side->items + side->count; at++)
+    for (const struct loop_candidate *at = side->items; at < side->items + side->count; at++)
         if (at->loop->match == match &&
             (loop_contains(at->loop, joiner->loop) || loop_contains(joiner->loop, at->loop) ||
              strcmp(at->place.function, joiner->place.function) != 0 ||
@@ -146,7 +146,7 @@ static bool may_join(const struct candidates *side, const struct candidate *join
     return true;
 }
 
-static void take_offers(struct pairing *pairing, const struct candidates candidates[SIDES],
+static void take_offers(struct pairing *pairing, const struct loop_candidates candidates[SIDES],
                         const struct offer *offers, size_t count)
 {
     for (const struct offer *offer = offers; offer < offers + count; offer++) {
@@ -163,19 +163,19 @@ static void take_offers(struct pairing *pairing, const struct candidates candida
 }
 
 /* The heat of a match's loops on one side, with the loops within them. */
-static double heat_in(const struct candidates *side, const struct code_match *match)
+static double heat_in(const struct loop_candidates *side, const struct code_match *match)
 {
     double heat = 0;
-    for (const struct candidate *at = side->items; at < side->items + side->count; at++)
+    for (const struct loop_candidate *at = side->items; at < side->items + side->count; at++)
         if (at->loop->match == match)
             heat += side->exact ? at->mix.weight : at->mix.time_share;
     return heat;
 }
 
-static double unpaired_heat(const struct candidates *side, const struct code_match *family)
+static double unpaired_heat(const struct loop_candidates *side, const struct code_match *family)
 {
     double heat = 0;
-    for (const struct candidate *at = side->items; at < side->items + side->count; at++)
+    for (const struct loop_candidate *at = side->items; at < side->items + side->count; at++)
         if (!at->loop->match && at->loop->header->routine->family == family)
             heat += at->loop->heat;
     return heat;
@@ -185,7 +185,7 @@ static double unpaired_heat(const struct candidates *side, const struct code_mat
  * A fast path often leaves its last few elements to the plain loop. That loop looks just like the
  * other side's, but the work has gone to loops that found no partner: they belong together.
  */
-static bool is_only_a_tail(const struct candidates candidates[SIDES], int side,
+static bool is_only_a_tail(const struct loop_candidates candidates[SIDES], int side,
                            const struct loop *loop)
 {
     double mine = heat_in(&candidates[side], loop->match);
@@ -194,7 +194,7 @@ static bool is_only_a_tail(const struct candidates candidates[SIDES], int side,
     return mine < 0.25 * theirs && elsewhere > fmax(2 * mine, 0.02 * theirs);
 }
 
-static void unpair(const struct candidates candidates[SIDES], const struct code_match *match)
+static void unpair(const struct loop_candidates candidates[SIDES], const struct code_match *match)
 {
     for (int side = OLD; side < SIDES; side++)
         for (size_t i = 0; i < candidates[side].count; i++)
@@ -202,7 +202,7 @@ static void unpair(const struct candidates candidates[SIDES], const struct code_
                 candidates[side].items[i].loop->match = NULL;
 }
 
-static void unpair_tails(const struct candidates candidates[SIDES])
+static void unpair_tails(const struct loop_candidates candidates[SIDES])
 {
     for (int side = OLD; side < SIDES; side++)
         for (size_t i = 0; i < candidates[side].count; i++) {
@@ -214,8 +214,8 @@ static void unpair_tails(const struct candidates candidates[SIDES])
 
 void pair_loops(struct pairing *pairing, struct side sides[SIDES], bool exact)
 {
-    struct candidates candidates[SIDES] = {find_candidates(&sides[OLD], exact),
-                                           find_candidates(&sides[NEW], exact)};
+    struct loop_candidates candidates[SIDES] = {find_candidates(&sides[OLD], exact),
+                                                find_candidates(&sides[NEW], exact)};
     struct offer *offers = NULL;
     size_t count = 0;
     for (size_t i = 0; i < candidates[OLD].count; i++)

@@ -32,7 +32,7 @@ struct block {
     double inflow;
 };
 
-struct graph {
+struct flow_graph {
     struct routine *routine;
     struct block *blocks, **block_of; /* block_of has an entry for each instruction */
     size_t count;
@@ -83,7 +83,7 @@ static void mark_blocks(struct routine *routine)
         routine->jumps[i].to->starts_block = true;
 }
 
-static struct block *block_at(const struct graph *graph, const struct instruction *instruction)
+static struct block *block_at(const struct flow_graph *graph, const struct instruction *instruction)
 {
     return graph->block_of[instruction - graph->routine->code];
 }
@@ -95,7 +95,7 @@ static void add_edge(struct block *from, struct block *to, double count)
 }
 
 /* Without counts, a jump through a table is taken to lead to each block that nothing else does. */
-static void add_table_edges(struct graph *graph)
+static void add_table_edges(struct flow_graph *graph)
 {
     struct block *hub = NULL, *end = graph->blocks + graph->count;
     for (struct block *block = graph->blocks; block < end; block++) {
@@ -111,7 +111,7 @@ static void add_table_edges(struct graph *graph)
             add_edge(hub, block, 0);
 }
 
-static void build_graph(struct graph *graph)
+static void build_graph(struct flow_graph *graph)
 {
     struct routine *routine = graph->routine;
     mark_blocks(routine);
@@ -147,7 +147,7 @@ static bool is_doomed(const struct block *block)
     return ends_program(block->last);
 }
 
-static void mark_guards(const struct graph *graph)
+static void mark_guards(const struct flow_graph *graph)
 {
     for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         bool doomed = is_doomed(block);
@@ -162,8 +162,8 @@ static void mark_guards(const struct graph *graph)
 }
 
 /* The entry that is used most, or without counts the first. */
-static struct block *choose_header(struct graph *graph, struct loop *loop, struct block **members,
-                                   size_t count)
+static struct block *choose_header(struct flow_graph *graph, struct loop *loop,
+                                   struct block **members, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         members[i]->is_entry = members[i]->first == graph->routine->entry;
@@ -190,7 +190,7 @@ static struct block *choose_header(struct graph *graph, struct loop *loop, struc
     return header;
 }
 
-static void make_loop(struct graph *graph, struct loop *parent, struct block **members,
+static void make_loop(struct flow_graph *graph, struct loop *parent, struct block **members,
                       size_t count)
 {
     bool cycles = count > 1;
@@ -219,7 +219,7 @@ static bool lies_open_in(const struct block *block, const struct loop *parent)
 }
 
 /* Tarjan's search from one block, with the path kept in the blocks so that any depth is safe. */
-static void search_from(struct graph *graph, struct loop *parent, struct block *block,
+static void search_from(struct flow_graph *graph, struct loop *parent, struct block *block,
                         struct block **stack)
 {
     size_t height = 0, visited = 0;
@@ -252,7 +252,7 @@ static void search_from(struct graph *graph, struct loop *parent, struct block *
     }
 }
 
-static void find_loops_in(struct graph *graph, struct loop *parent, struct block **stack)
+static void find_loops_in(struct flow_graph *graph, struct loop *parent, struct block **stack)
 {
     struct block *first = parent ? block_at(graph, parent->first) : graph->blocks;
     struct block *last = parent ? block_at(graph, parent->last) : first + graph->count - 1;
@@ -271,7 +271,7 @@ static long control_rank(const struct instruction *at)
     return ((long)at->frame_count << 32) + at->frames->line;
 }
 
-static void describe_loops(const struct graph *graph)
+static void describe_loops(const struct flow_graph *graph)
 {
     for (struct block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         struct loop *loop = block->loop;
@@ -294,7 +294,7 @@ void routine_find_loops(struct routine *routine)
 {
     if (!routine->count)
         return;
-    struct graph graph = {.routine = routine};
+    struct flow_graph graph = {.routine = routine};
     build_graph(&graph);
     mark_guards(&graph);
     struct block **stack = xcalloc(graph.count, sizeof *stack);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static struct tally *find_tally(const struct mix *mix, const char *operation)
+static struct operation_sum *find_tally(const struct mix *mix, const char *operation)
 {
     for (size_t i = 0; i < mix->count; i++)
         if (strcmp(mix->tallies[i].operation, operation) == 0)
@@ -14,10 +14,10 @@ static struct tally *find_tally(const struct mix *mix, const char *operation)
     return NULL;
 }
 
-const struct tally *mix_tally(const struct mix *mix, const char *operation)
+const struct operation_sum *mix_tally(const struct mix *mix, const char *operation)
 {
-    static const struct tally none = {.operation = ""};
-    const struct tally *tally = find_tally(mix, operation);
+    static const struct operation_sum none = {.operation = ""};
+    const struct operation_sum *tally = find_tally(mix, operation);
     return tally ? tally : &none;
 }
 
@@ -37,10 +37,10 @@ static void keep_heaviest(const struct instruction **heaviest, const struct inst
 static void add_tally(struct mix *mix, const char *operation, bool is_work,
                       const struct instruction *instruction)
 {
-    struct tally *tally = find_tally(mix, operation);
+    struct operation_sum *tally = find_tally(mix, operation);
     if (!tally) {
         tally = ARRAY_PUSH(mix->tallies, mix->count);
-        *tally = (struct tally){.operation = operation, .is_work = is_work};
+        *tally = (struct operation_sum){.operation = operation, .is_work = is_work};
     }
     tally->weight += instruction->weight;
     tally->sites++;
@@ -93,7 +93,7 @@ void mix_free(struct mix *mix)
     *mix = (struct mix){0};
 }
 
-static double weight_but_moves(const struct tally *tally)
+static double weight_but_moves(const struct operation_sum *tally)
 {
     return strcmp(tally->operation, "mov") == 0 ? 0 : tally->weight;
 }
@@ -111,7 +111,7 @@ double mix_similarity(const struct mix *a, const struct mix *b)
     double total_a = total_but_moves(a), total_b = total_but_moves(b), common = 0;
     if (total_a == 0 || total_b == 0)
         return total_a == total_b;
-    for (const struct tally *tally = a->tallies; tally < a->tallies + a->count; tally++)
+    for (const struct operation_sum *tally = a->tallies; tally < a->tallies + a->count; tally++)
         common += fmin(weight_but_moves(tally) / total_a,
                        mix_tally(b, tally->operation)->weight / total_b);
     return common;

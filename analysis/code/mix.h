@@ -7,7 +7,7 @@
 #define ANY_LOAD "(load)"
 #define ANY_STORE "(store)"
 
-struct tally {
+struct operation_sum {
     const char *operation;
     /* Whether it does a loop's work, rather than moving values, counting trips or branching. */
     bool is_work;
@@ -26,7 +26,7 @@ struct mix {
     double vector_bytes; /* the weight of vector instructions, times their widths */
     uint64_t shape;      /* equal for the same instructions at any addresses */
     uint64_t constants;  /* a hash of their immediates */
-    struct tally *tallies;
+    struct operation_sum *tallies;
     size_t count;
 };
 
@@ -39,7 +39,7 @@ void mix_add_loop(struct mix *mix, const struct loop *loop, bool nested);
 void mix_free(struct mix *mix);
 
 /* Never NULL: an operation that is not there has a tally of zeros. */
-const struct tally *mix_tally(const struct mix *mix, const char *operation);
+const struct operation_sum *mix_tally(const struct mix *mix, const char *operation);
 
 /* From 0 to 1: how far the two have the same operations in the same proportions, moves aside. */
 double mix_similarity(const struct mix *a, const struct mix *b);

@@ -125,8 +125,8 @@ static void add_sites(struct inquiry *inquiry, const struct code_match *allocato
             describe_side(theirs, NULL, &claim.text);
         }
         buffer_puts(&claim.text, ".");
-        struct draft *draft = inquiry_add(inquiry, KIND_ALLOCATIONS, side,
-                                          match_at(inquiry, side, site->place), claim);
+        struct draft_finding *draft = inquiry_add(inquiry, KIND_ALLOCATIONS, side,
+                                                  match_at(inquiry, side, site->place), claim);
         draft->evidence = measure == TIME_SHARE ? EVIDENCE_SAMPLED : EVIDENCE_EXACT;
         draft->instructions = part * instruction_change(inquiry, allocator);
         draft->ns = part * time_change(inquiry, allocator);

@@ -55,9 +55,9 @@ static const struct instruction *main_choice(const struct view *view,
 }
 
 /* Sums the instructions that leave a single bit, to be added as in `n += x & 1`. */
-static struct tally single_bits(const struct part *part)
+static struct operation_sum single_bits(const struct part *part)
 {
-    struct tally bits = {0};
+    struct operation_sum bits = {0};
     for (size_t i = 0; i < part->count; i++) {
         const struct instruction *at = part->code[i];
         if (!(strcmp(at->operation, "and") == 0 && at->constant == 1) &&
@@ -71,26 +71,26 @@ static struct tally single_bits(const struct part *part)
 }
 
 /* What chooses without a branch on this side, and how much more of it there is; 0 if nothing. */
-static struct tally spare_selects(const struct view *view)
+static struct operation_sum spare_selects(const struct view *view)
 {
     const struct mix *mine = &view->mine->mix, *theirs = &view->theirs->mix;
     /* Unrolling multiplies the selects in hot code and saves branches, but replaces none. */
     if (mine->traits[IS_SELECT] > 0 && mine->traits[IS_SELECT] >= 1.25 * theirs->traits[IS_SELECT])
-        return (struct tally){.weight = surplus(view, IS_SELECT),
-                              .heaviest = mine->heaviest[IS_SELECT]};
+        return (struct operation_sum){.weight = surplus(view, IS_SELECT),
+                                      .heaviest = mine->heaviest[IS_SELECT]};
     /* A single bit has many uses. It is a select only if a branch that went both ways is gone. */
-    struct tally bits = single_bits(view->mine);
+    struct operation_sum bits = single_bits(view->mine);
     bits.weight -= single_bits(view->theirs).weight;
     double doubt = doubt_in(view->theirs);
     bool replaces = view->exact && is_same_function(view) && doubt >= 0.1 * bits.weight &&
                     doubt <= bits.weight && doubt_in(view->mine) < 0.2 * doubt;
-    return replaces ? bits : (struct tally){0};
+    return replaces ? bits : (struct operation_sum){0};
 }
 
 bool finds_branchless(const struct view *view, struct claim *claim)
 {
     const struct mix *mine = &view->mine->mix, *theirs = &view->theirs->mix;
-    struct tally selects = spare_selects(view);
+    struct operation_sum selects = spare_selects(view);
     double replaced = fmin(selects.weight, -surplus(view, IS_BRANCH));
     if (!selects.heaviest || replaced <= 0 || !is_related(view))
         return false;

@@ -7,26 +7,26 @@
 
 enum { OPERATIONS_SHOWN = 6, FUNCTIONS_SHOWN = 3 };
 
-struct entry {
+struct mix_row {
     const char *name;
     double mine, theirs;
 };
 
 static int largest_difference_first(const void *a, const void *b)
 {
-    const struct entry *first = a, *second = b;
+    const struct mix_row *first = a, *second = b;
     int order = ORDER(fabs(second->mine - second->theirs), fabs(first->mine - first->theirs));
     return order ? order : strcmp(first->name, second->name);
 }
 
-static void add_weight(struct entry **entries, size_t *count, const char *name, double mine,
+static void add_weight(struct mix_row **entries, size_t *count, const char *name, double mine,
                        double theirs)
 {
     size_t i = *count;
     while (i > 0 && strcmp((*entries)[i - 1].name, name) != 0)
         i--;
-    struct entry *entry = i > 0 ? &(*entries)[i - 1] : ARRAY_PUSH(*entries, *count);
-    *entry = (struct entry){name, entry->mine + mine, entry->theirs + theirs};
+    struct mix_row *entry = i > 0 ? &(*entries)[i - 1] : ARRAY_PUSH(*entries, *count);
+    *entry = (struct mix_row){name, entry->mine + mine, entry->theirs + theirs};
 }
 
 static const char *kind_of(const struct instruction *instruction)
@@ -53,7 +53,7 @@ static double size_of(const struct view *view, const struct part *part)
 
 static void describe_mix(const struct view *view, struct buffer *text)
 {
-    struct entry *entries = NULL;
+    struct mix_row *entries = NULL;
     size_t count = 0;
     for (size_t i = 0; i < view->mine->count; i++)
         add_weight(&entries, &count, kind_of(view->mine->code[i]),
@@ -65,7 +65,7 @@ static void describe_mix(const struct view *view, struct buffer *text)
     size_t shown = 0;
     bool is_old = strcmp(view->me, side_name(OLD)) == 0;
     for (; shown < count && shown < OPERATIONS_SHOWN; shown++) {
-        const struct entry *entry = &entries[shown];
+        const struct mix_row *entry = &entries[shown];
         if (fabs(entry->mine - entry->theirs) <= 0.01 * view->mine->mix.weight)
             break;
         if (shown == 0)
@@ -82,7 +82,7 @@ static void describe_mix(const struct view *view, struct buffer *text)
 static void describe_functions(const struct view *view, const struct part *part, const char *side,
                                struct buffer *text)
 {
-    struct entry *entries = NULL;
+    struct mix_row *entries = NULL;
     size_t count = 0;
     double total = view->exact ? part->mix.instructions : part->mix.time_share;
     for (size_t i = 0; total > 0 && i < part->count; i++)

@@ -57,7 +57,7 @@ static void write_findings(struct explanation *explanation, struct inquiry *inqu
     explanation->findings = xcalloc(inquiry->draft_count, sizeof *explanation->findings);
     explanation->finding_count = inquiry->draft_count;
     for (size_t i = 0; i < inquiry->draft_count; i++) {
-        struct draft *draft = &inquiry->drafts[i];
+        struct draft_finding *draft = &inquiry->drafts[i];
         bool stalls = draft->kind >= KIND_BRANCH_MISSES && draft->kind <= KIND_LAYOUT;
         explanation->findings[i] = (struct finding){
             .kind = kind_names[draft->kind],

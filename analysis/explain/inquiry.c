@@ -26,11 +26,11 @@ struct view inquiry_view(const struct inquiry *inquiry, const struct code_match 
     };
 }
 
-struct draft *inquiry_add(struct inquiry *inquiry, enum kind kind, int side,
-                          const struct code_match *match, struct claim claim)
+struct draft_finding *inquiry_add(struct inquiry *inquiry, enum kind kind, int side,
+                                  const struct code_match *match, struct claim claim)
 {
-    struct draft *draft = ARRAY_PUSH(inquiry->drafts, inquiry->draft_count);
-    *draft = (struct draft){.kind = kind, .side = side, .match = match, .claim = claim};
+    struct draft_finding *draft = ARRAY_PUSH(inquiry->drafts, inquiry->draft_count);
+    *draft = (struct draft_finding){.kind = kind, .side = side, .match = match, .claim = claim};
     draft->evidence = inquiry->exact ? EVIDENCE_EXACT : EVIDENCE_STATIC;
     return draft;
 }

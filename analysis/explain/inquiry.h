@@ -37,7 +37,7 @@ static inline double sign_of(int side)
     return side == NEW ? 1 : -1;
 }
 
-struct draft {
+struct draft_finding {
     enum kind kind;
     int side;
     enum evidence evidence;
@@ -58,7 +58,7 @@ struct inquiry {
     bool timed;        /* `ns` is known, and samples say where it is spent */
     bool time_changed; /* by more than noise */
     double ns[SIDES];  /* of one op; 0 if not known */
-    struct draft *drafts;
+    struct draft_finding *drafts;
     size_t draft_count;
 };
 
@@ -68,8 +68,8 @@ void inquiry_free(struct inquiry *inquiry);
 
 struct view inquiry_view(const struct inquiry *inquiry, const struct code_match *match, int side);
 /* Takes over the claim. The address holds until the next draft is added. */
-struct draft *inquiry_add(struct inquiry *inquiry, enum kind kind, int side,
-                          const struct code_match *match, struct claim claim);
+struct draft_finding *inquiry_add(struct inquiry *inquiry, enum kind kind, int side,
+                                  const struct code_match *match, struct claim claim);
 
 /* New less old, in one op; 0 if not measured. */
 double instruction_change(const struct inquiry *inquiry, const struct code_match *match);

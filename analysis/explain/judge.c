@@ -62,14 +62,14 @@ static bool try_rule(struct inquiry *inquiry, const struct code_match *match,
         buffer_free(&claim.text);
         return false;
     }
-    struct draft *draft = inquiry_add(inquiry, rule->kind, side, match, claim);
+    struct draft_finding *draft = inquiry_add(inquiry, rule->kind, side, match, claim);
     draft->causes = rule->causes;
     draft->size = of_all;
     return true;
 }
 
 /* The largest part of the match's change in instructions that can be the draft's doing. */
-static double largest_part(const struct inquiry *inquiry, const struct draft *draft)
+static double largest_part(const struct inquiry *inquiry, const struct draft_finding *draft)
 {
     if (!inquiry->exact || draft->claim.most == 0)
         return 1;
@@ -77,7 +77,7 @@ static double largest_part(const struct inquiry *inquiry, const struct draft *dr
     return added > 0 ? fmin(1, draft->claim.most / added) : 0;
 }
 
-static void credit(const struct inquiry *inquiry, struct draft *draft, double part)
+static void credit(const struct inquiry *inquiry, struct draft_finding *draft, double part)
 {
     draft->instructions += part * instruction_change(inquiry, draft->match);
     draft->ns += part * time_change(inquiry, draft->match);
@@ -95,9 +95,9 @@ static double share_out(struct inquiry *inquiry, const struct code_match *match,
         return 1;
     bool all = !inquiry->exact || reach >= ENOUGH_OF_DIFFERENCE * difference;
     double whole = all ? total : difference, excess = 0;
-    struct draft *heir = NULL; /* of what is too much for the costs */
+    struct draft_finding *heir = NULL; /* of what is too much for the costs */
     for (size_t i = first; i < inquiry->draft_count; i++) {
-        struct draft *draft = &inquiry->drafts[i];
+        struct draft_finding *draft = &inquiry->drafts[i];
         double part = draft->claim.amount / whole, most = largest_part(inquiry, draft);
         if (most > 0) {
             credit(inquiry, draft, fmin(part, most));
@@ -128,7 +128,7 @@ static void add_unnamed_change(struct inquiry *inquiry, const struct code_match 
         return;
     struct claim claim = {0};
     describe_change(&view, &claim);
-    struct draft *draft = inquiry_add(inquiry, KIND_CHANGED, side, match, claim);
+    struct draft_finding *draft = inquiry_add(inquiry, KIND_CHANGED, side, match, claim);
     credit(inquiry, draft, part);
     /* As many instructions of other kinds are a change too, though a smaller one. */
     double unlike = 1 - mix_similarity(old, new), resized = 1 - likeness(old->weight, new->weight);

@@ -9,21 +9,21 @@
 
 enum { MAX_INSTRUCTIONS = 120, MAX_SOURCE_BYTES = 16 << 20, MAX_SOURCE_COLUMNS = 200 };
 
-struct entry {
+struct listed_line {
     struct code_line line;
     const char *key; /* entries with the same key may share a row; NULL for none */
     struct source_place place;
 };
 
-struct column {
-    struct entry *entries;
+struct code_column {
+    struct listed_line *entries;
     size_t count;
     const char *source_path; /* of the file that was read last */
     struct buffer source;
 };
 
 /* A file that was edited after the build would show the wrong lines. */
-static void read_source(struct column *column, const char *path, const struct routine *routine)
+static void read_source(struct code_column *column, const char *path, const struct routine *routine)
 {
     if (column->source_path && strcmp(column->source_path, path) == 0)
         return;
@@ -37,7 +37,7 @@ static void read_source(struct column *column, const char *path, const struct ro
         buffer_clear(&column->source);
 }
 
-static char *source_line(struct column *column, const struct instruction *at,
+static char *source_line(struct code_column *column, const struct instruction *at,
                          struct source_place place)
 {
     read_source(column, place.file, at->routine);
@@ -52,9 +52,9 @@ static char *source_line(struct column *column, const struct instruction *at,
                    text);
 }
 
-static bool has_shown(const struct column *column, struct source_place place)
+static bool has_shown(const struct code_column *column, struct source_place place)
 {
-    for (const struct entry *at = column->entries; at < column->entries + column->count; at++)
+    for (const struct listed_line *at = column->entries; at < column->entries + column->count; at++)
         if (at->line.kind == LINE_SOURCE && at->place.line == place.line &&
             strcmp(at->place.file, place.file) == 0)
             return true;
@@ -70,15 +70,15 @@ static unsigned depth_of(const struct loop *loop, bool exact)
     return depth;
 }
 
-static struct entry *add_entry(struct column *column, enum line_kind kind, char *text,
-                               unsigned depth)
+static struct listed_line *add_entry(struct code_column *column, enum line_kind kind, char *text,
+                                     unsigned depth)
 {
-    struct entry *entry = ARRAY_PUSH(column->entries, column->count);
+    struct listed_line *entry = ARRAY_PUSH(column->entries, column->count);
     entry->line = (struct code_line){.kind = kind, .text = text, .loop_depth = depth};
     return entry;
 }
 
-static void add_instruction(struct column *column, const struct inquiry *inquiry,
+static void add_instruction(struct code_column *column, const struct inquiry *inquiry,
                             const struct side *side, const struct instruction *at)
 {
     struct source_place place = place_in_routine(at);
@@ -87,7 +87,8 @@ static void add_instruction(struct column *column, const struct inquiry *inquiry
         char *text = source_line(column, at, place);
         add_entry(column, LINE_SOURCE, text, depth)->place = place;
     }
-    struct entry *entry = add_entry(column, LINE_INSTRUCTION, xstrdup(quoted(at).text), depth);
+    struct listed_line *entry =
+        add_entry(column, LINE_INSTRUCTION, xstrdup(quoted(at).text), depth);
     entry->key = at->operation;
     entry->line.address = at->address;
     entry->line.source_line = place.line;
@@ -132,12 +133,12 @@ static const struct loop *loop_around_both(const struct instruction *a, const st
     return loop;
 }
 
-static void add_gap(struct column *column, double count, unsigned depth)
+static void add_gap(struct code_column *column, double count, unsigned depth)
 {
     add_entry(column, LINE_GAP, xprintf("... %s", counted(count, "other instruction").text), depth);
 }
 
-static void fill_column(struct column *column, const struct inquiry *inquiry,
+static void fill_column(struct code_column *column, const struct inquiry *inquiry,
                         const struct code_match *match, int side)
 {
     const struct part *part = &match->parts[side];
@@ -165,7 +166,7 @@ static void fill_column(struct column *column, const struct inquiry *inquiry,
     buffer_free(&column->source);
 }
 
-static bool share_a_row(const struct entry *old, const struct entry *new)
+static bool share_a_row(const struct listed_line *old, const struct listed_line *new)
 {
     if (old->line.kind != new->line.kind)
         return false;
@@ -173,7 +174,7 @@ static bool share_a_row(const struct entry *old, const struct entry *new)
 }
 
 /* lengths[i * width + j]: the longest common subsequence of the columns from entries i and j on. */
-static uint16_t *common_lengths(const struct column columns[SIDES], size_t width)
+static uint16_t *common_lengths(const struct code_column columns[SIDES], size_t width)
 {
     uint16_t *lengths = xcalloc((columns[OLD].count + 1) * width, sizeof *lengths);
     for (size_t i = columns[OLD].count; i-- > 0;)
@@ -188,7 +189,7 @@ static uint16_t *common_lengths(const struct column columns[SIDES], size_t width
 }
 
 /* Adds the entries from `next` up to `end`, in pairs while both sides have some. */
-static void add_rows(struct listing *listing, const struct column columns[SIDES],
+static void add_rows(struct listing *listing, const struct code_column columns[SIDES],
                      size_t next[SIDES], size_t old_end, size_t new_end)
 {
     while (next[OLD] < old_end || next[NEW] < new_end) {
@@ -201,7 +202,7 @@ static void add_rows(struct listing *listing, const struct column columns[SIDES]
 }
 
 /* Code that has little in common reads better without the holes that lining it up would make. */
-static void line_up(struct listing *listing, const struct column columns[SIDES])
+static void line_up(struct listing *listing, const struct code_column columns[SIDES])
 {
     size_t counts[SIDES] = {columns[OLD].count, columns[NEW].count}, next[SIDES] = {0, 0};
     size_t width = counts[NEW] + 1, i = 0, j = 0;
@@ -224,7 +225,7 @@ static void line_up(struct listing *listing, const struct column columns[SIDES])
 void listing_make(struct listing *listing, const struct inquiry *inquiry,
                   const struct code_match *match)
 {
-    struct column columns[SIDES] = {0};
+    struct code_column columns[SIDES] = {0};
     for (int side = OLD; side < SIDES; side++) {
         struct source_place place = main_place(&match->parts[side]);
         listing->titles[side] =

@@ -13,7 +13,7 @@
 
 enum { MAX_FINDINGS = 10 };
 
-static double rank_of(const struct inquiry *inquiry, const struct draft *draft)
+static double rank_of(const struct inquiry *inquiry, const struct draft_finding *draft)
 {
     double by_code = fmax(instruction_share(inquiry, draft->instructions), draft->size / 4);
     if (!inquiry->time_changed)
@@ -35,12 +35,12 @@ static void sort_out(struct inquiry *inquiry, size_t index)
             (--inquiry->draft_count - index) * sizeof *inquiry->drafts);
 }
 
-static bool in_same_function(const struct draft *a, const struct draft *b)
+static bool in_same_function(const struct draft_finding *a, const struct draft_finding *b)
 {
     return strcmp(a->claim.place.function, b->claim.place.function) == 0;
 }
 
-static bool is_slight_beside(const struct draft *draft, const struct draft *larger)
+static bool is_slight_beside(const struct draft_finding *draft, const struct draft_finding *larger)
 {
     return in_same_function(draft, larger) && draft->rank < 0.25 * larger->rank;
 }
@@ -49,7 +49,8 @@ static bool is_slight_beside(const struct draft *draft, const struct draft *larg
  * Inlining moves instructions across the borders of loops. If it seems to add some, the saving may
  * well lie on the other side of one.
  */
-static bool offsets_inlining(const struct draft *change, const struct draft *inlined)
+static bool offsets_inlining(const struct draft_finding *change,
+                             const struct draft_finding *inlined)
 {
     bool adds = (inlined->instructions > 0) == (inlined->side == NEW);
     double offset = inlined->instructions != 0 ? -change->instructions / inlined->instructions : 0;
@@ -57,7 +58,7 @@ static bool offsets_inlining(const struct draft *change, const struct draft *inl
 }
 
 /* Whether a draft shows only another face of what `whole` says. */
-static bool is_part_of(const struct draft *draft, const struct draft *whole)
+static bool is_part_of(const struct draft_finding *draft, const struct draft_finding *whole)
 {
     if (whole->kind == KIND_INLINED && draft->kind == KIND_CHANGED &&
         offsets_inlining(draft, whole))
@@ -91,7 +92,7 @@ static bool is_part_of(const struct draft *draft, const struct draft *whole)
            (draft->kind == KIND_CHANGED || draft->kind == KIND_CHECKS);
 }
 
-static bool repeats(const struct draft *draft, const struct draft *larger)
+static bool repeats(const struct draft_finding *draft, const struct draft_finding *larger)
 {
     if (larger->kind != draft->kind || larger->side != draft->side)
         return false;
@@ -112,8 +113,8 @@ static bool repeats(const struct draft *draft, const struct draft *larger)
 static void merge(struct inquiry *inquiry)
 {
     for (size_t i = inquiry->draft_count; i-- > 0;) {
-        struct draft *draft = &inquiry->drafts[i], *whole = inquiry->drafts;
-        const struct draft *end = inquiry->drafts + inquiry->draft_count;
+        struct draft_finding *draft = &inquiry->drafts[i], *whole = inquiry->drafts;
+        const struct draft_finding *end = inquiry->drafts + inquiry->draft_count;
         while (whole < end && !is_part_of(draft, whole) &&
                !(whole < draft && repeats(draft, whole)))
             whole++;
@@ -134,7 +135,7 @@ static void merge(struct inquiry *inquiry)
     }
 }
 
-static bool is_worth_telling(const struct inquiry *inquiry, const struct draft *draft)
+static bool is_worth_telling(const struct inquiry *inquiry, const struct draft_finding *draft)
 {
     /* In a very short op one instruction is a large share, but no news beside another finding. */
     bool is_stray =
@@ -146,7 +147,7 @@ static bool is_worth_telling(const struct inquiry *inquiry, const struct draft *
            fabs(draft->ns) >= 0.03 * inquiry->ns[OLD];
 }
 
-static bool is_symptom(const struct draft *draft, const struct draft *root)
+static bool is_symptom(const struct draft_finding *draft, const struct draft_finding *root)
 {
     if (root->kind == KIND_ALLOCATIONS && draft->side == root->side &&
         (draft->kind == KIND_PAGE_FAULTS || draft->kind == KIND_KERNEL))
@@ -159,7 +160,7 @@ static bool is_symptom(const struct draft *draft, const struct draft *root)
 
 static int by_rank(const void *a, const void *b)
 {
-    const struct draft *first = a, *second = b;
+    const struct draft_finding *first = a, *second = b;
     int order = ORDER(second->rank, first->rank);
     return order ? order : ORDER(first->kind, second->kind);
 }
@@ -181,8 +182,8 @@ void rank_drafts(struct inquiry *inquiry)
 
     /* A root cause accounts for its symptoms too, which puts it before them. */
     set_ranks(inquiry);
-    for (struct draft *root = inquiry->drafts; root < inquiry->drafts + inquiry->draft_count;
-         root++)
+    for (struct draft_finding *root = inquiry->drafts;
+         root < inquiry->drafts + inquiry->draft_count; root++)
         for (size_t i = 0; i < inquiry->draft_count; i++)
             if (&inquiry->drafts[i] != root && is_symptom(&inquiry->drafts[i], root))
                 root->rank += rank_of(inquiry, &inquiry->drafts[i]);

@@ -12,11 +12,11 @@
 #define MOST_LAYOUT_FACTOR 3
 enum { CACHE_LINE = 64 };
 
-enum model { MODEL_NONE = -1, MODEL_SYSCALLS = MISS_COUNT };
+enum stall_model { MODEL_NONE = -1, MODEL_SYSCALLS = MISS_COUNT };
 
 static const struct stall {
     enum kind kind;
-    int model;        /* an enum miss or an enum model: what stands in for the unit */
+    int model;        /* an enum miss or an enum stall_model: what stands in for the unit */
     const char *unit; /* that counts it, if it was measured; may be NULL */
     const char *noun;
     double most_ns; /* that one is likely to cost */
@@ -93,14 +93,15 @@ static bool has_draft(const struct inquiry *inquiry, const struct code_match *ma
 }
 
 /* Takes the time from the findings on instructions, to which the samples had given it. */
-static struct draft *add_stall(struct inquiry *inquiry, struct delay *delay, enum kind kind,
-                               const struct code_match *match, struct claim claim, double ns)
+static struct draft_finding *add_stall(struct inquiry *inquiry, struct delay *delay, enum kind kind,
+                                       const struct code_match *match, struct claim claim,
+                                       double ns)
 {
     for (size_t i = 0; kind != KIND_LAYOUT && i < inquiry->draft_count; i++)
         if (inquiry->drafts[i].kind < KIND_BRANCH_MISSES || inquiry->drafts[i].kind == KIND_CHANGED)
             inquiry->drafts[i].ns *= 1 - ns / delay->open;
     delay->open -= ns;
-    struct draft *draft = inquiry_add(inquiry, kind, delay->side, match, claim);
+    struct draft_finding *draft = inquiry_add(inquiry, kind, delay->side, match, claim);
     draft->ns = sign_of(delay->side) * ns;
     draft->size = ns / inquiry->ns[delay->side];
     return draft;

@@ -57,7 +57,8 @@ static struct verdict count_votes(struct ballot *ballot)
 }
 
 /* The vote for an operation that does the loop's work on many of its trips; else NULL. */
-static struct vote *open_vote(struct ballot *ballot, const struct tally *tally, double trips)
+static struct vote *open_vote(struct ballot *ballot, const struct operation_sum *tally,
+                              double trips)
 {
     if (!tally->is_work || tally->weight < 0.2 * trips || ballot->count == MAX_OPERATIONS)
         return NULL;
@@ -125,7 +126,8 @@ static bool unrolls_partly(const struct view *view, const struct loop *rolled,
     mix_add_loop(&copies, unrolled, false);
     double before = trips_of(view, rolled), after = trips_of(view, unrolled);
     struct ballot ballot = {0};
-    for (const struct tally *tally = body.tallies; tally < body.tallies + body.count; tally++) {
+    for (const struct operation_sum *tally = body.tallies; tally < body.tallies + body.count;
+         tally++) {
         struct vote *vote = open_vote(&ballot, tally, before);
         if (vote)
             vote->copies =
@@ -263,9 +265,9 @@ static struct verdict vote_on_copies(const struct view *view, const struct surro
 {
     struct ballot ballot = {0};
     for (size_t i = 0; i < code->body.count; i++) {
-        const struct tally *tally = &code->body.tallies[i];
-        const struct tally *around = mix_tally(&code->around, tally->operation);
-        const struct tally *copies = mix_tally(&code->copies, tally->operation);
+        const struct operation_sum *tally = &code->body.tallies[i];
+        const struct operation_sum *around = mix_tally(&code->around, tally->operation);
+        const struct operation_sum *copies = mix_tally(&code->copies, tally->operation);
         struct vote *vote = open_vote(&ballot, tally, trips_of(view, code->rolled));
         if (!vote ||
             (view->exact && likeness(copies->weight - around->weight, tally->weight) < 0.6))

@@ -86,7 +86,8 @@ static void describe_vectors(const struct view *view, const struct instruction *
 /* A packed operation that the other side does lane by lane, as a strict sum of floats must. */
 static const struct instruction *packed_here_only(const struct mix *mine, const struct mix *theirs)
 {
-    for (const struct tally *tally = mine->tallies; tally < mine->tallies + mine->count; tally++) {
+    for (const struct operation_sum *tally = mine->tallies; tally < mine->tallies + mine->count;
+         tally++) {
         char scalar[sizeof tally->heaviest->operation];
         size_t length = strlen(tally->operation);
         if (!tally->heaviest->lanes || !name_in(tally->operation, "*p[sd]"))

@@ -185,7 +185,8 @@ static bool has_body_of(const struct view *view, const char *callee)
         if (strcmp(view->theirs->code[i]->routine->name, callee) == 0)
             mix_add(&body, view->theirs->code[i]);
     double work = 0, found = 0;
-    for (const struct tally *tally = body.tallies; tally < body.tallies + body.count; tally++) {
+    for (const struct operation_sum *tally = body.tallies; tally < body.tallies + body.count;
+         tally++) {
         if (!tally->is_work && strcmp(tally->operation, "cmp") != 0 &&
             strcmp(tally->operation, "lea") != 0)
             continue;
@@ -298,7 +299,7 @@ static bool only_touches_memory(const struct loop *loop)
     struct mix mix = {0};
     mix_add_loop(&mix, loop, false);
     double computing = 0, accesses = mix.traits[IS_LOAD] + mix.traits[IS_STORE];
-    for (const struct tally *tally = mix.tallies; tally < mix.tallies + mix.count; tally++)
+    for (const struct operation_sum *tally = mix.tallies; tally < mix.tallies + mix.count; tally++)
         if (tally->is_work && !name_in(tally->operation, "(* pcmp* pmovmskb"))
             computing += tally->weight;
     bool calls = mix.traits[IS_CALL] > 0.1 * accesses;

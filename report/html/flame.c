@@ -16,7 +16,7 @@ enum { MAX_DEPTH = 100 };
 static const double NARROWEST_FRAME = 0.002; /* of its own side */
 static const double SMALLEST_CHANGE = 0.02;  /* of the heavier side */
 
-struct stack {
+struct flame_stack {
     const struct strings *functions;
     int side;
     double weight;
@@ -24,7 +24,7 @@ struct stack {
 
 /* The stacks that agree in their first `depth` functions. */
 struct frame {
-    const struct stack *first, *end;
+    const struct flame_stack *first, *end;
     size_t depth;
     double weights[SIDES];
 };
@@ -38,8 +38,8 @@ struct graph {
 
 static int compare_stacks(const void *left, const void *right)
 {
-    const struct strings *a = ((const struct stack *)left)->functions;
-    const struct strings *b = ((const struct stack *)right)->functions;
+    const struct strings *a = ((const struct flame_stack *)left)->functions;
+    const struct strings *b = ((const struct flame_stack *)right)->functions;
     for (size_t i = 0; i < a->count && i < b->count; i++) {
         int order = strcmp(a->items[i], b->items[i]);
         if (order != 0)
@@ -54,7 +54,7 @@ static const char *name_of(const struct frame *frame)
 }
 
 /* The first callee from that stack on. It is empty if there is none. */
-static struct frame callee_from(const struct frame *caller, const struct stack *from)
+static struct frame callee_from(const struct frame *caller, const struct flame_stack *from)
 {
     while (from < caller->end && from->functions->count == caller->depth)
         from++;
@@ -139,13 +139,14 @@ void flame_html(const struct explanation *explanation, struct buffer *out)
     }
     const struct paired_unit *time = comparison_unit(&explanation->measured, "ns/op");
     struct graph graph = {.timed = is_timed(time)};
-    struct stack *stacks = xcalloc(counts[OLD] + counts[NEW], sizeof *stacks), *next = stacks;
+    struct flame_stack *stacks = xcalloc(counts[OLD] + counts[NEW], sizeof *stacks), *next = stacks;
     struct frame root = {stacks, stacks + counts[OLD] + counts[NEW], 0, {0, 0}};
     for (int side = OLD; side < SIDES; side++) {
         root.weights[side] = graph.timed ? time->values[side] : 100;
         for (size_t i = 0; i < counts[side]; i++) {
             const struct sampled_stack *stack = &explanation->stacks[side][i];
-            *next++ = (struct stack){&stack->functions, side, stack->share * root.weights[side]};
+            *next++ =
+                (struct flame_stack){&stack->functions, side, stack->share * root.weights[side]};
         }
     }
     ARRAY_SORT(stacks, counts[OLD] + counts[NEW], compare_stacks);

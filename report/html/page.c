@@ -27,7 +27,7 @@ struct section {
 };
 
 /* What the rows of the summary have in common. */
-struct summary {
+struct page_summary {
     const char *unit;
     struct axis axis;
     bool sides_vary;
@@ -108,7 +108,7 @@ static bool sides_vary(const struct report *report)
     return false;
 }
 
-static void put_summary_row(const struct section *section, const struct summary *summary,
+static void put_summary_row(const struct section *section, const struct page_summary *summary,
                             struct buffer *out)
 {
     const struct explanation *explanation = section->explanation;
@@ -145,7 +145,7 @@ static void put_summary_row(const struct section *section, const struct summary 
 
 static void put_summary(const struct report *report, struct buffer *out)
 {
-    struct summary summary = {.unit = summary_unit(report), .sides_vary = sides_vary(report)};
+    struct page_summary summary = {.unit = summary_unit(report), .sides_vary = sides_vary(report)};
     for (size_t i = 0; i < report->count; i++) {
         const struct paired_unit *unit =
             comparison_unit(&report->benchmarks[i].measured, summary.unit);
