@@ -15,12 +15,17 @@ struct listing {
     struct regexp *filter;
     struct strings names, descriptions;
     int width;
+    struct error *err;
+    bool failed;
 };
 
 static void collect(void *context, const char *name, const char *description)
 {
     struct listing *listing = context;
-    if (!regexp_matches(listing->filter, name, strlen(name)) || strings_has(&listing->names, name))
+    bool matches = false;
+    listing->failed = listing->failed ||
+                      !regexp_match(listing->filter, name, strlen(name), &matches, listing->err);
+    if (!matches || strings_has(&listing->names, name))
         return;
     strings_add(&listing->names, name);
     strings_adopt(&listing->descriptions, xstrndup(description, strcspn(description, "\n")));
@@ -90,13 +95,13 @@ static int events_main(int argc, char **argv)
                           : operands.tail_count ? operands.tail[0]
                                                 : "";
     struct error err;
-    struct listing listing = {.filter = compile_any_case(pattern, &err),
-                              .width = sizeof "EVENT" - 1};
+    struct listing listing = {
+        .filter = compile_any_case(pattern, &err), .width = sizeof "EVENT" - 1, .err = &err};
     if (!listing.filter)
         return command_misused(&events_command, "%s", err.text);
     catalog_visit(collect, &listing);
     libpfm_visit(collect, &listing);
-    bool ok = print_listing(&listing, pattern, &err);
+    bool ok = !listing.failed && print_listing(&listing, pattern, &err);
     regexp_free(listing.filter);
     strings_free(&listing.names);
     strings_free(&listing.descriptions);

@@ -136,26 +136,30 @@ void filter_free(struct filter *filter)
     free(filter);
 }
 
-static bool accepts(const struct filter *match, struct slice value)
+static bool accepts(const struct filter *match, struct slice value, bool *keeps, struct error *err)
 {
-    return match->regexp ? regexp_matches(match->regexp, value.text, value.length)
-                         : slice_is(value, match->value);
+    if (match->regexp)
+        return regexp_match(match->regexp, value.text, value.length, keeps, err);
+    *keeps = slice_is(value, match->value);
+    return true;
 }
 
-bool filter_keeps(const struct filter *filter, const struct subject *subject, const char *unit,
-                  const char *tidy_unit)
+bool filter_apply(const struct filter *filter, const struct subject *subject, const char *unit,
+                  const char *tidy_unit, bool *keeps, struct error *err)
 {
     while (filter->count == 1 && filter->kind != FILTER_NONE)
         filter = filter->children[0];
     if (filter->kind == FILTER_MATCH && strcmp(filter->key, ".unit") == 0)
-        return accepts(filter, (struct slice){unit, strlen(unit)}) ||
-               accepts(filter, (struct slice){tidy_unit, strlen(tidy_unit)});
+        return accepts(filter, (struct slice){unit, strlen(unit)}, keeps, err) &&
+               (*keeps ||
+                accepts(filter, (struct slice){tidy_unit, strlen(tidy_unit)}, keeps, err));
     if (filter->kind == FILTER_MATCH)
-        return accepts(filter, subject_value(subject, filter->key));
+        return accepts(filter, subject_value(subject, filter->key), keeps, err);
     /* The first child to give this answer settles the matter. */
-    bool decisive = filter->kind != FILTER_ALL;
-    for (size_t i = 0; i < filter->count; i++)
-        if (filter_keeps(filter->children[i], subject, unit, tidy_unit) == decisive)
-            return filter->kind == FILTER_ANY;
-    return filter->kind != FILTER_ANY;
+    bool decisive = filter->kind != FILTER_ALL, answer = !decisive;
+    for (size_t i = 0; i < filter->count && answer != decisive; i++)
+        if (!filter_apply(filter->children[i], subject, unit, tidy_unit, &answer, err))
+            return false;
+    *keeps = filter->kind == FILTER_NONE ? !answer : answer;
+    return true;
 }

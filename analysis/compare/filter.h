@@ -11,5 +11,5 @@ struct filter *filter_new(const char *text, struct error *err);
 void filter_free(struct filter *filter);
 
 /* Whether to keep one measurement, whose unit is given as written and as tidied. */
-bool filter_keeps(const struct filter *filter, const struct subject *subject, const char *unit,
-                  const char *tidy_unit);
+bool filter_apply(const struct filter *filter, const struct subject *subject, const char *unit,
+                  const char *tidy_unit, bool *keeps, struct error *err);

@@ -172,7 +172,11 @@ static bool take_result(struct intake *intake, const struct result *result)
     for (size_t i = 0; i < result->count; i++) {
         const struct measurement *measurement = &result->values[i];
         struct written_unit *unit = written_unit(intake, measurement->unit);
-        if (!filter_keeps(samples->filter, subject, measurement->unit, unit->tidy))
+        bool keeps;
+        if (!filter_apply(samples->filter, subject, measurement->unit, unit->tidy, &keeps,
+                          intake->err))
+            return false;
+        if (!keeps)
             continue;
         if (!address.group && !locate(intake, &address))
             return false;

@@ -69,21 +69,24 @@ void pattern_free(struct pattern *pattern)
     free(pattern);
 }
 
-bool pattern_matches(const struct pattern *pattern, const char *name)
+bool pattern_match(const struct pattern *pattern, const char *name, bool *matches,
+                   struct error *err)
 {
     const char *part = name; /* NULL once the name has run out */
     bool matching = true;
-    for (size_t i = 0; i < pattern->count; i++) {
+    *matches = false;
+    for (size_t i = 0; i < pattern->count && !*matches; i++) {
         const struct element *element = &pattern->elements[i];
         size_t length = part ? strcspn(part, "/") : 0;
-        matching = matching && part && regexp_matches(element->regexp, part, length);
+        matching = matching && part;
+        if (matching && !regexp_match(element->regexp, part, length, &matching, err))
+            return false;
         part = part && part[length] ? part + length + 1 : NULL;
         if (element->last) {
-            if (matching)
-                return true;
+            *matches = matching;
             part = name;
             matching = true;
         }
     }
-    return false;
+    return true;
 }

@@ -9,4 +9,5 @@ struct pattern *pattern_new(const char *text, struct error *err);
 void pattern_free(struct pattern *pattern);
 
 /* The name has "Benchmark" and no "-N". It may have more parts than the pattern, but not fewer. */
-bool pattern_matches(const struct pattern *pattern, const char *name);
+bool pattern_match(const struct pattern *pattern, const char *name, bool *matches,
+                   struct error *err);

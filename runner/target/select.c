@@ -19,12 +19,16 @@ static bool compile(const char *text, struct pattern **pattern, struct error *er
     return !text || !*text || (*pattern = pattern_new(text, err));
 }
 
-static bool is_wanted(const struct filters *filters, const char *name)
+static bool match_wanted(const struct filters *filters, const char *name, bool *wanted,
+                         struct error *err)
 {
-    if (filters->bench && !pattern_matches(filters->bench, name))
+    *wanted = true;
+    if (filters->bench && !pattern_match(filters->bench, name, wanted, err))
         return false;
-    return !filters->list || pattern_matches(filters->list, name) ||
-           regexp_matches(filters->plain_list, name, strlen(name));
+    if (!*wanted || !filters->list)
+        return true;
+    return pattern_match(filters->list, name, wanted, err) &&
+           (*wanted || regexp_match(filters->plain_list, name, strlen(name), wanted, err));
 }
 
 static bool nothing_matches(const struct strings *names, const struct run_options *options,
@@ -60,10 +64,14 @@ static bool filter(const struct strings *names, const struct run_options *option
 {
     size_t wanted = 0, skipped = 0;
     for (size_t i = 0; i < names->count; i++) {
-        if (!is_wanted(filters, names->items[i]))
+        bool want, skip = false;
+        if (!match_wanted(filters, names->items[i], &want, err) ||
+            (want && filters->skip && !pattern_match(filters->skip, names->items[i], &skip, err)))
+            return false;
+        if (!want)
             continue;
         wanted++;
-        if (filters->skip && pattern_matches(filters->skip, names->items[i]))
+        if (skip)
             skipped++;
         else if (in_shard(names->items[i], options->shard))
             *ARRAY_PUSH(selection->indexes, selection->count) = i;

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error err;
     struct pattern *pattern = pattern_new(parts[BENCH].data, &err);
     if (pattern)
-        pattern_matches(pattern, "BenchmarkSum/size=1k/impl=a");
+        pattern_match(pattern, "BenchmarkSum/size=1k/impl=a", &(bool){false}, &err);
     pattern_free(pattern);
     parts_free(parts, PARTS);
     return 0;
