@@ -1,0 +1,74 @@
+/* What the modelled core found: cycles, and what each cause of stalls costs, by instruction. */
+#pragma once
+
+#include "counters/model/geometry.h"
+
+#include <stddef.h>
+
+/* The trace is replayed once as it is, and once with each of these made free. */
+enum stall {
+    STALL_CHAINS,     /* the ordinary latency of every instruction; the causes below keep theirs */
+    STALL_DIVISION,   /* divisions and square roots */
+    STALL_BRANCHES,   /* mispredictions */
+    STALL_L2,         /* L1 misses that L2 serves */
+    STALL_L3,         /* those that L3 serves */
+    STALL_MEMORY,     /* those that memory serves */
+    STALL_TLB,        /* misses of both levels of the data TLB */
+    STALL_CACHES,     /* the four above at once */
+    STALL_FORWARDING, /* loads that wait for stores which cannot be forwarded to them */
+    STALL_ATOMICS,    /* locked instructions and fences */
+    STALL_ALL,        /* all at once: what is left is the core's throughput */
+    STALL_COUNT
+};
+
+/* Sums over the replay, after the warm-up. */
+struct stall_counts {
+    uint64_t instructions;
+    double cycles; /* by which it delayed retirement; a misprediction's are its branch's */
+    /*
+     * The cycles saved with that cause free. They stand at the instruction that has the cause: the
+     * branch, the load, the division. Causes overlap, so they do not sum to `cycles`.
+     */
+    double saved[STALL_COUNT];
+    /* Executions in which the critical path went through its result, and their latency. */
+    uint64_t on_chain;
+    double chain_cycles;
+
+    uint64_t branch_misses;
+    uint64_t misses[LEVEL_MEMORY]; /* lines that L1, L2 and L3 lacked, prefetched or not */
+    uint64_t conflicts;            /* misses that a cache with evenly used sets would not have */
+    uint64_t tlb_misses;           /* page walks */
+    uint64_t blocked_loads;
+};
+
+struct stall_site {
+    uint32_t process; /* as in the log */
+    uint64_t address; /* in that process */
+    struct stall_counts counts;
+    int64_t stride;          /* the usual bytes between its accesses; 0 if there is none */
+    uint64_t blocking_store; /* the address of the store that last blocked this load, or 0 */
+};
+
+/* Two threads that write other bytes of one cache line. */
+struct false_sharing {
+    uint32_t process;
+    struct line_writer {
+        uint64_t instruction, data; /* addresses; the data is that of the line most written */
+        uint64_t writes;            /* by this instruction, to all such lines */
+    } writers[2];
+    uint64_t lines;
+};
+
+struct stalls {
+    struct stall_counts total; /* of all threads */
+    double busiest_thread;     /* the cycles of the thread that took most */
+    size_t threads;
+    double cycle_ns; /* when the CPU was probed */
+
+    struct stall_site *sites; /* every instruction that ran */
+    size_t site_count;
+    struct false_sharing *sharing; /* the most written first */
+    size_t sharing_count;
+};
+
+void stalls_free(struct stalls *stalls);
