@@ -27,6 +27,17 @@ void result_set(struct result *result, const char *unit, double value)
     measurement->value = value;
 }
 
+void result_describe(struct result *result, const char *unit, const char *source,
+                     const char *better)
+{
+    struct measurement *measurement = find(result, unit);
+    if (!measurement)
+        return;
+    free(measurement->source);
+    measurement->source = source ? xstrdup(source) : NULL;
+    measurement->better = better;
+}
+
 bool result_get(const struct result *result, const char *unit, double *value)
 {
     const struct measurement *measurement = find(result, unit);
@@ -37,8 +48,11 @@ bool result_get(const struct result *result, const char *unit, double *value)
 
 void result_free(struct result *result)
 {
-    for (size_t i = 0; i < result->count; i++)
+    for (size_t i = 0; i < result->count; i++) {
         free(result->values[i].unit);
+        free(result->values[i].source);
+    }
+    notes_free(&result->notes);
     free(result->values);
     free(result->name);
     *result = (struct result){0};

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/notes.h"
 
 #include <stdint.h>
 
 struct measurement {
     double value;
     char *unit;
+    char *source;       /* how it was counted, such as "pmu user"; or NULL */
+    const char *better; /* "lower" or "higher" if benchstat could not guess that; or NULL */
 };
 
 /* Starts zeroed. It owns its strings. */
@@ -16,10 +19,14 @@ struct result {
     uint64_t iterations;
     struct measurement *values;
     size_t count;
+    struct notes notes;
 };
 
 /* Adds the unit, or replaces its value. A value that is not finite is left out. */
 void result_set(struct result *result, const char *unit, double value);
+/* Of a unit that was set. `source` is copied, and `better` is not; either may be NULL. */
+void result_describe(struct result *result, const char *unit, const char *source,
+                     const char *better);
 /* False if the result lacks the unit. */
 bool result_get(const struct result *result, const char *unit, double *value);
 void result_free(struct result *result);

@@ -3,10 +3,10 @@
 #include "analysis/compare/table_gate.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/values.h"
 #include "report/escape.h"
 #include "report/table_format.h"
-#include "runner/process/console.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -6,8 +6,8 @@
 #include "benchfmt/lines.h"
 #include "benchfmt/reader.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/values.h"
-#include "runner/process/console.h"
 #include "runner/target/machine.h"
 
 #include <string.h>

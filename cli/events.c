@@ -2,9 +2,9 @@
 #include "base/memory.h"
 #include "base/regexp.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "counters/pmu/pfm.h"
 #include "counters/pmu/plan.h"
-#include "runner/process/console.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "base/version.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 
 #include <fnmatch.h>
 #include <getopt.h>

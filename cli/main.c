@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 
 #include <fcntl.h>
 #include <signal.h>

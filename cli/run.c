@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/outputs.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
 #include "runner/build/build.h"
-#include "runner/process/console.h"
 #include "runner/process/install.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "cli/ab/match.h"
 
 #include "base/memory.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 #include "runner/target/select.h"
 
 #include <string.h>

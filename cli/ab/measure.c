@@ -4,10 +4,10 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/ab/save.h"
+#include "cli/console.h"
 #include "counters/pmu/plan.h"
 #include "report/paired_report.h"
 #include "runner/ab/pair.h"
-#include "runner/process/console.h"
 #include "runner/target/provenance.h"
 
 #include <string.h>

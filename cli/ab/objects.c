@@ -1,8 +1,8 @@
 /* Compares what the sides loaded, by build id. */
 #include "cli/ab/objects.h"
 
+#include "cli/console.h"
 #include "report/escape.h"
-#include "runner/process/console.h"
 
 enum { BOTH = SIDES, GROUPS };
 

@@ -4,13 +4,13 @@
 #include "base/memory.h"
 #include "cli/ab/report.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/explain/explainer.h"
 #include "counters/pmu/pmu.h"
 #include "pprof/proto.h"
 #include "runner/instruments/callgrind/model.h"
 #include "runner/instruments/cpu_profile.h"
 #include "runner/instruments/heap/heap.h"
-#include "runner/process/console.h"
 #include "runner/target/go_test.h"
 
 #include <math.h>

@@ -2,12 +2,12 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
 #include "cli/watched.h"
 #include "runner/http/load.h"
 #include "runner/http/server.h"
-#include "runner/process/console.h"
 
 #include <inttypes.h>
 #include <limits.h>

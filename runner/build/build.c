@@ -4,7 +4,7 @@
 #include "base/cleanup.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 #include "runner/process/install.h"
 #include "runner/process/process.h"
 

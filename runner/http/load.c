@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/console.h"
 #include "runner/http/sockets.h"
-#include "runner/process/console.h"
 
 #include <errno.h>
 #include <inttypes.h>

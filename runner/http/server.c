@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/console.h"
 #include "counters/pmu/event.h"
-#include "runner/process/console.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,10 +4,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "cli/console.h"
 #include "counters/pmu/event.h"
 #include "pprof/proto.h"
 #include "runner/instruments/cpu_profile_log.h"
-#include "runner/process/console.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

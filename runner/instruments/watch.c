@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "benchfmt/utf8.h"
+#include "cli/console.h"
 #include "runner/instruments/cpu_profile.h"
-#include "runner/process/console.h"
 #include "runner/run/run.h"
 #include "runner/target/machine.h"
 

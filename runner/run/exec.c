@@ -2,7 +2,7 @@
 #include "runner/run/exec.h"
 
 #include "base/clock.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 #include "runner/process/launcher.h"
 #include "runner/run/timeline.h"
 

@@ -2,7 +2,7 @@
 #include "runner/run/run.h"
 
 #include "base/memory.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 #include "runner/target/machine.h"
 #include "runner/target/provenance.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -55,4 +55,8 @@ struct run_options {
     bool benchmem, failfast, verbose;
     struct counter_options counters;
     struct profile_options profiles;
+
+    /* From cli/, and either may be NULL: what is running now, and the commands that -v shows. */
+    void (*progress)(const char *label);
+    void (*echo)(const char *line);
 };

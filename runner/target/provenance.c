@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "benchfmt/result.h"
-#include "pprof/symbols/object.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 #include "harness/protocol.h"
+#include "pprof/symbols/object.h"
 
 void provenance_describe(const struct program *program, struct buffer *out)
 {

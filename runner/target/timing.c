@@ -2,7 +2,7 @@
 #include "runner/target/timing.h"
 
 #include "base/clock.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 #include "runner/target/pace.h"
 
 #include <math.h>

@@ -4,11 +4,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "cli/console.h"
 #include "counters/callgrind/callgrind.h"
 #include "pprof/sample/sampler.h"
 #include "runner/instruments/callgrind/check.h"
 #include "runner/instruments/callgrind/copies.h"
-#include "runner/process/console.h"
 
 struct pass {
     struct model_check *check; /* NULL if this pass makes none */

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "cli/console.h"
 #include "counters/callgrind/callgrind.h"
 #include "pprof/proto.h"
 #include "pprof/symbolize.h"
@@ -11,7 +12,6 @@
 #include "runner/instruments/callgrind/profile.h"
 #include "runner/instruments/callgrind/size.h"
 #include "runner/instruments/cpu_profile.h"
-#include "runner/process/console.h"
 #include "runner/target/pace.h"
 
 #define BRIEF_SAMPLING_NS (50 * MILLISECOND)

@@ -1,8 +1,8 @@
 /* -counters for benchmarks: the first group rides on the timed pass, the rest get their own. */
 #include "base/memory.h"
+#include "cli/console.h"
 #include "runner/instruments/counting/pass.h"
 #include "runner/instruments/counting/units.h"
-#include "runner/process/console.h"
 
 #include <sys/param.h>
 

@@ -1,8 +1,8 @@
 /* Gathers a line's counts. units.c names them. */
 #include "runner/instruments/counting/tally.h"
 
+#include "cli/console.h"
 #include "runner/instruments/counting/units.h"
-#include "runner/process/console.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "runner/instruments/counting/units.h"
 
 #include "base/memory.h"
-#include "runner/process/console.h"
+#include "cli/console.h"
 
 #include <string.h>
 

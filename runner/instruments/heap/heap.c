@@ -4,10 +4,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "cli/console.h"
 #include "pprof/proto.h"
 #include "pprof/symbols/code_map.h"
 #include "runner/instruments/instrument.h"
-#include "runner/process/console.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

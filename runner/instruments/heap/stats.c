@@ -1,8 +1,8 @@
 /* The -memstats pass: a batch in which every block is followed, then one on a painted stack. */
 #include "base/clock.h"
+#include "cli/console.h"
 #include "runner/instruments/heap/heap.h"
 #include "runner/instruments/heap/pass.h"
-#include "runner/process/console.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/notes.h"
 
 /* Writes to standard output at once and whole. Fails on a full disk or a closed pipe. */
 bool console_write(const struct buffer *text, struct error *err);
@@ -12,6 +13,9 @@ bool console_write(const struct buffer *text, struct error *err);
 /* "Note: ..." and "Warning: ...". A text that was printed before is not repeated. */
 void note(const char *format, ...) PRINTF_LIKE(1);
 void warning(const char *format, ...) PRINTF_LIKE(1);
+
+/* Prints each note that was not printed before. Accepts none. */
+void console_notes(const struct notes *notes);
 
 /* A line on standard error, as given. */
 void console_log(const char *format, ...) PRINTF_LIKE(1);

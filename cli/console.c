@@ -1,5 +1,5 @@
 /* The supervisor's two output streams. */
-#include "runner/process/console.h"
+#include "cli/console.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -95,6 +95,12 @@ void warning(const char *format, ...)
     va_start(args, format);
     say("Warning: ", true, format, args);
     va_end(args);
+}
+
+void console_notes(const struct notes *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        (notes->items[i].warning ? warning : note)("%s", notes->items[i].text);
 }
 
 void console_log(const char *format, ...)

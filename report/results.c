@@ -1,0 +1,40 @@
+/* Lays out results for benchstat. */
+#include "report/results.h"
+
+#include "base/memory.h"
+
+static void put_once(struct results_file *file, char *line, struct buffer *out)
+{
+    if (!strings_has(&file->described, line)) {
+        strings_add(&file->described, line);
+        buffer_puts(out, line);
+    }
+    free(line);
+}
+
+void results_line(struct results_file *file, const struct result *result, struct buffer *out)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        const struct measurement *value = &result->values[i];
+        if (value->source)
+            put_once(file, xprintf("# source %s: %s\n", value->unit, value->source), out);
+        if (value->better)
+            put_once(file, xprintf("Unit %s better=%s\n", value->unit, value->better), out);
+    }
+    result_format(result, file->name_width, out);
+}
+
+void results_outcome(const char *outcome, const char *name, const char *cause, struct buffer *out)
+{
+    buffer_printf(out, "--- %s: %s\n", outcome, name);
+    while (*cause) {
+        size_t length = strcspn(cause, "\r\n");
+        buffer_printf(out, "    %.*s\n", (int)length, cause);
+        cause += length + strspn(cause + length, "\r\n");
+    }
+}
+
+void results_file_free(struct results_file *file)
+{
+    strings_free(&file->described);
+}
