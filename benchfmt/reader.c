@@ -11,20 +11,20 @@
 #include <math.h>
 #include <string.h>
 
-struct reader {
+struct benchfmt_reader {
     record_handler *handler;
     void *context;
     size_t line;
     struct measurement values[VALUES_LIMIT];
 };
 
-static void emit(struct reader *reader, struct record record)
+static void emit(struct benchfmt_reader *reader, struct record record)
 {
     record.line = reader->line;
     reader->handler(reader->context, &record);
 }
 
-static void complain(struct reader *reader, const char *problem)
+static void complain(struct benchfmt_reader *reader, const char *problem)
 {
     emit(reader, (struct record){.kind = RECORD_PROBLEM, .value = problem});
 }
@@ -133,7 +133,7 @@ static const char *parse_values(char *rest, struct result *result)
     return result->count ? NULL : "missing measurements";
 }
 
-static void keep_finite_values(struct reader *reader, struct result *result)
+static void keep_finite_values(struct benchfmt_reader *reader, struct result *result)
 {
     size_t kept = 0;
     for (size_t i = 0; i < result->count; i++) {
@@ -148,7 +148,7 @@ static void keep_finite_values(struct reader *reader, struct result *result)
     result->count = kept;
 }
 
-static void parse_result(struct reader *reader, char *rest)
+static void parse_result(struct benchfmt_reader *reader, char *rest)
 {
     struct result result = {.name = next_field(&rest), .values = reader->values};
     if (rest == result.name + strlen(result.name))
@@ -163,7 +163,7 @@ static void parse_result(struct reader *reader, char *rest)
         emit(reader, (struct record){.kind = RECORD_RESULT, .result = &result});
 }
 
-static void parse_unit(struct reader *reader, char *rest)
+static void parse_unit(struct benchfmt_reader *reader, char *rest)
 {
     const char *unit = next_field(&rest);
     if (!*unit)
@@ -181,7 +181,8 @@ static void parse_unit(struct reader *reader, char *rest)
 }
 
 /* Ends the key at `colon`, if a blank or nothing follows that. */
-static void parse_pair(struct reader *reader, enum record_kind kind, const char *key, char *colon)
+static void parse_pair(struct benchfmt_reader *reader, enum record_kind kind, const char *key,
+                       char *colon)
 {
     size_t blanks = strspn(colon + 1, " \t");
     if (!blanks && colon[1])
@@ -190,7 +191,7 @@ static void parse_pair(struct reader *reader, enum record_kind kind, const char 
     emit(reader, (struct record){.kind = kind, .key = key, .value = colon + 1 + blanks});
 }
 
-static void parse_config(struct reader *reader, char *text)
+static void parse_config(struct benchfmt_reader *reader, char *text)
 {
     char *end = text;
     while (*end && *end != ':' && !isupper((unsigned char)*end) && !space_at(end))
@@ -199,7 +200,7 @@ static void parse_config(struct reader *reader, char *text)
         parse_pair(reader, RECORD_CONFIG, text, end);
 }
 
-static void parse_comment(struct reader *reader, char *text)
+static void parse_comment(struct benchfmt_reader *reader, char *text)
 {
     /* The key of "source cycles:k/op: pmu" has a colon of its own. */
     char *colon = strstr(text, ": ");
@@ -210,7 +211,7 @@ static void parse_comment(struct reader *reader, char *text)
 static bool parse_line(void *context, char *text, size_t number, struct error *err)
 {
     (void)err;
-    struct reader *reader = context;
+    struct benchfmt_reader *reader = context;
     reader->line = number;
     if (starts_with(text, "Benchmark"))
         parse_result(reader, text);
@@ -226,12 +227,12 @@ static bool parse_line(void *context, char *text, size_t number, struct error *e
 bool benchfmt_parse(const char *data, size_t size, record_handler *handler, void *context,
                     struct error *err)
 {
-    struct reader reader = {.handler = handler, .context = context};
+    struct benchfmt_reader reader = {.handler = handler, .context = context};
     return lines_parse(data, size, parse_line, &reader, err);
 }
 
 bool benchfmt_read(const char *path, record_handler *handler, void *context, struct error *err)
 {
-    struct reader reader = {.handler = handler, .context = context};
+    struct benchfmt_reader reader = {.handler = handler, .context = context};
     return lines_read(path, parse_line, &reader, err);
 }

@@ -16,14 +16,14 @@
 #define OPENING UINT64_MAX /* a factor of -1 */
 #define CLOSING UINT64_C(1)
 
-static void add_heap(struct edge_sums *sums, uint64_t sign, enum edge_scope scope)
+static void add_heap(struct thread_sums *sums, uint64_t sign, enum edge_scope scope)
 {
     struct heap_totals now = scope == WHOLE_PROCESS ? heap_all_threads() : heap_this_thread();
     sums->heap.allocations += sign * now.allocations;
     sums->heap.bytes += sign * now.bytes;
 }
 
-static void add_usage(struct edge_sums *sums, uint64_t sign, enum edge_scope scope)
+static void add_usage(struct thread_sums *sums, uint64_t sign, enum edge_scope scope)
 {
     struct rusage usage = {0};
     getrusage(scope == WHOLE_PROCESS ? RUSAGE_SELF : RUSAGE_THREAD, &usage);
@@ -31,13 +31,13 @@ static void add_usage(struct edge_sums *sums, uint64_t sign, enum edge_scope sco
     sums->context_switches += sign * (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
 }
 
-static void add_cpu_time(struct edge_sums *sums, uint64_t sign, enum edge_scope scope)
+static void add_cpu_time(struct thread_sums *sums, uint64_t sign, enum edge_scope scope)
 {
     clockid_t clock = scope == WHOLE_PROCESS ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_THREAD_CPUTIME_ID;
     sums->cpu_ns += sign * clock_read(clock);
 }
 
-static void add_counters(struct edge_sums *sums, uint64_t sign)
+static void add_counters(struct thread_sums *sums, uint64_t sign)
 {
     uint64_t words[WIRE_COUNTER_WORDS];
     int users_errno = errno;
@@ -56,7 +56,7 @@ static void add_counters(struct edge_sums *sums, uint64_t sign)
         sums->counters[i] += sign * words[i];
 }
 
-void edge_open(struct edge_sums *sums, uint32_t run_flags, enum edge_scope scope)
+void edge_open(struct thread_sums *sums, uint32_t run_flags, enum edge_scope scope)
 {
     if (run_flags & WIRE_RUN_SAMPLES)
         sample_trace_edge(true, scope == WHOLE_PROCESS);
@@ -71,7 +71,7 @@ void edge_open(struct edge_sums *sums, uint32_t run_flags, enum edge_scope scope
         add_counters(sums, OPENING);
 }
 
-void edge_close(struct edge_sums *sums, uint32_t run_flags, enum edge_scope scope)
+void edge_close(struct thread_sums *sums, uint32_t run_flags, enum edge_scope scope)
 {
     if (run_flags & WIRE_RUN_COUNTERS && scope == WHOLE_PROCESS)
         add_counters(sums, CLOSING);
@@ -107,7 +107,7 @@ void schedule_close(struct wire_batch *batch)
     batch->others_cpu_ns -= MIN(batch->others_cpu_ns, batch->own_cpu_ns);
 }
 
-void edge_sums_add(const struct edge_sums *sums, struct wire_batch *batch)
+void thread_sums_add(const struct thread_sums *sums, struct wire_batch *batch)
 {
     batch->allocations += sums->heap.allocations;
     batch->allocated_bytes += sums->heap.bytes;

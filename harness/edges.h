@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* Opening subtracts each reading and closing adds it, so that a sum is what lay between. */
-struct edge_sums {
+struct thread_sums {
     struct heap_totals heap;
     uint64_t cpu_ns, page_faults, context_switches;
     bool counters_failed;
@@ -19,11 +19,11 @@ struct edge_sums {
  */
 enum edge_scope { WHOLE_PROCESS, THIS_THREAD };
 
-void edge_open(struct edge_sums *sums, uint32_t run_flags, enum edge_scope scope);
-void edge_close(struct edge_sums *sums, uint32_t run_flags, enum edge_scope scope);
+void edge_open(struct thread_sums *sums, uint32_t run_flags, enum edge_scope scope);
+void edge_close(struct thread_sums *sums, uint32_t run_flags, enum edge_scope scope);
 
 /* Around a whole batch, on its first thread. */
 void schedule_open(struct wire_batch *batch);
 void schedule_close(struct wire_batch *batch);
 
-void edge_sums_add(const struct edge_sums *sums, struct wire_batch *batch);
+void thread_sums_add(const struct thread_sums *sums, struct wire_batch *batch);

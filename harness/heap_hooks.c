@@ -1,7 +1,7 @@
 /*
- * The C allocator's entry points. Each counts, then jumps to the next definition in the program:
- * glibc's, or a linked or preloaded allocator's. They are weak, so that a sanitizer or a static
- * allocator links, and wins.
+ * The C allocator's entry points. Each calls the next definition in the program (glibc's, or a
+ * linked or preloaded allocator's) and counts the block, if it got one. They are weak, so that a
+ * sanitizer or a static allocator links, and wins.
  */
 #include "harness/heap_hooks.h"
 
@@ -36,8 +36,14 @@ static void first_free(void *memory)
     heap_next.free(memory);
 }
 
+static void *first_malloc(size_t size)
+{
+    heap_first_use();
+    return heap_next.malloc(size);
+}
+
 /* A program linked with -static has no next definition, and keeps these. */
-struct allocator heap_next = {__libc_malloc,   __libc_calloc,       __libc_realloc, __libc_memalign,
+struct allocator heap_next = {first_malloc,    __libc_calloc,       __libc_realloc, __libc_memalign,
                               __libc_memalign, libc_posix_memalign, first_free};
 
 #define FIND_NEXT(name)                                                                            \
@@ -54,6 +60,7 @@ __attribute__((noinline, cold)) struct heap_totals *heap_first_use(void)
     if (!found_next) {
         found_next = true;
         heap_next.free = __libc_free;
+        heap_next.malloc = __libc_malloc;
         FIND_NEXT(free);
         FIND_NEXT(malloc);
         FIND_NEXT(calloc);
@@ -75,81 +82,61 @@ void *heap_find_next(const char *name)
     return found;
 }
 
-static inline void count(size_t allocations, size_t bytes)
+static inline void *counted(struct heap_totals *slot, void *memory, size_t bytes)
 {
-    struct heap_totals *slot = heap_slot();
-    slot->allocations += allocations;
-    slot->bytes += bytes;
-}
-
-/*
- * Counting first lets a hook end in a jump, which is cheap and shows the heap log the true caller.
- * But a large request may well fail, and its size would swamp the sum: that one is counted after.
- */
-enum { LARGE_REQUEST = 1 << 20 };
-
-static inline bool count_first(size_t allocations, size_t bytes)
-{
-    bool first = __builtin_expect(bytes < LARGE_REQUEST, 1) || heap_tracing;
-    count(first ? allocations : 0, first ? bytes : 0);
-    return first;
-}
-
-static void *count_after(void *memory, size_t bytes)
-{
-    if (memory)
-        count(1, bytes);
+    if (__builtin_expect(memory != NULL, 1)) {
+        slot->allocations++;
+        slot->bytes += bytes;
+    }
     return memory;
 }
 
-#define COUNTED(allocations, bytes, call)                                                          \
-    (count_first(allocations, bytes) ? (call) : count_after(call, bytes))
-
-__attribute__((noinline)) static void *unusual_malloc(size_t size)
+__attribute__((noinline, cold)) static void *counted_in_new_slot(void *memory, size_t bytes)
 {
-    return COUNTED(1, size, heap_next.malloc(size));
+    return counted(heap_first_use(), memory, bytes);
 }
 
-/* The rest is a tail call too, which spares the fast path a stack frame. */
+/* The slot comes after the call, so that only the size has to be kept across it. */
 static void *counting_malloc(size_t size)
 {
-    if (!own_slot || size >= LARGE_REQUEST)
-        return unusual_malloc(size);
-    count(1, size);
-    return heap_next.malloc(size);
+    void *memory = heap_next.malloc(size);
+    struct heap_totals *slot = own_slot;
+    return slot ? counted(slot, memory, size) : counted_in_new_slot(memory, size);
 }
 
 HOOK void *malloc(size_t size) __attribute__((alias("counting_malloc")));
 
+/* In the others the slot comes first, as its first use finds the next definitions. */
 HOOK void *calloc(size_t nmemb, size_t size)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(nmemb, size, &bytes))
-        bytes = SIZE_MAX;
-    return COUNTED(1, bytes, heap_next.calloc(nmemb, size));
+    struct heap_totals *slot = heap_slot();
+    return counted(slot, heap_next.calloc(nmemb, size), nmemb * size);
 }
 
 HOOK void *realloc(void *ptr, size_t size)
 {
-    return COUNTED(size || !ptr, size, heap_next.realloc(ptr, size));
+    struct heap_totals *slot = heap_slot();
+    void *memory = heap_next.realloc(ptr, size);
+    return size || !ptr ? counted(slot, memory, size) : memory;
 }
 
 HOOK void *memalign(size_t alignment, size_t size)
 {
-    return COUNTED(1, size, heap_next.memalign(alignment, size));
+    struct heap_totals *slot = heap_slot();
+    return counted(slot, heap_next.memalign(alignment, size), size);
 }
 
 HOOK void *aligned_alloc(size_t alignment, size_t size)
 {
-    return COUNTED(1, size, heap_next.aligned_alloc(alignment, size));
+    struct heap_totals *slot = heap_slot();
+    return counted(slot, heap_next.aligned_alloc(alignment, size), size);
 }
 
 HOOK int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-    if (count_first(1, size))
-        return heap_next.posix_memalign(memptr, alignment, size);
+    struct heap_totals *slot = heap_slot();
     int code = heap_next.posix_memalign(memptr, alignment, size);
-    count_after(code == 0 ? *memptr : NULL, size);
+    counted(slot, code == 0 ? *memptr : NULL, size);
     return code;
 }
 
@@ -182,10 +169,7 @@ uint32_t heap_find_gaps(void)
     before = *allocations;
     free(program_strdup(""));
     gaps |= *allocations == before ? WIRE_GAP_LIBC : 0;
-    before = *allocations;
-    if (heap_try_foreign_new() && *allocations == before)
-        gaps |= WIRE_GAP_NEW;
-    return gaps;
+    return gaps | (heap_counts_every_new() ? 0 : WIRE_GAP_NEW);
 }
 
 const char *heap_allocator(void)

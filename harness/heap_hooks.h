@@ -21,12 +21,9 @@ struct allocator {
 /* What the C hooks forward to. */
 extern struct allocator heap_next __attribute__((visibility("hidden")));
 
-/* Puts the heap log between the C hooks and the allocator, which costs other passes nothing. */
-void heap_hooks_trace(void);
-
 /* Every form of operator delete fits this type: a size, an alignment or a tag may follow. */
 typedef void delete_fn(void *memory, size_t second, size_t third);
-HOOK delete_fn _ZdlPv;
+HOOK delete_fn _ZdlPv, _ZdaPv, _ZdlPvSt11align_val_t, _ZdaPvSt11align_val_t;
 
 struct heap_totals *heap_first_use(void);
 
@@ -39,5 +36,5 @@ static inline struct heap_totals *heap_slot(void)
 /* dlsym(RTLD_NEXT), but what it allocates when it fails is neither counted nor recorded. */
 void *heap_find_next(const char *name);
 
-/* If the program has an operator new that is not our hook, allocates once with it. */
-bool heap_try_foreign_new(void);
+/* Allocates once with each operator new that the program replaced: were they all counted? */
+bool heap_counts_every_new(void);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-struct slot {
+struct heap_slot {
     _Alignas(128) struct heap_totals totals;
     atomic_bool taken;
 };
@@ -17,20 +17,20 @@ enum { CHUNK_SLOTS = 256, CHUNKS = 1 << 14 };
 __thread struct heap_totals *own_slot;
 
 /* The first chunk is static, as a sanitizer allocates before its own mmap works. */
-static struct slot first_chunk[CHUNK_SLOTS];
-static struct slot *_Atomic later_chunks[CHUNKS];
+static struct heap_slot first_chunk[CHUNK_SLOTS];
+static struct heap_slot *_Atomic later_chunks[CHUNKS];
 static atomic_size_t slots_used;
 static pthread_key_t exit_key;
 
-static struct slot *slot_at(size_t index)
+static struct heap_slot *slot_at(size_t index)
 {
     if (index < CHUNK_SLOTS)
         return &first_chunk[index];
-    struct slot *_Atomic *place = &later_chunks[index / CHUNK_SLOTS % CHUNKS];
-    struct slot *chunk = *place;
+    struct heap_slot *_Atomic *place = &later_chunks[index / CHUNK_SLOTS % CHUNKS];
+    struct heap_slot *chunk = *place;
     if (!chunk) {
-        struct slot *fresh = mmap(NULL, sizeof first_chunk, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        struct heap_slot *fresh = mmap(NULL, sizeof first_chunk, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (fresh == MAP_FAILED)
             abort();
         if (atomic_compare_exchange_strong(place, &chunk, fresh))
@@ -44,7 +44,7 @@ static struct slot *slot_at(size_t index)
 static void release(void *slot)
 {
     own_slot = NULL;
-    ((struct slot *)slot)->taken = false;
+    ((struct heap_slot *)slot)->taken = false;
 }
 
 /* Threads that started before this keep their slots for good. */

@@ -13,16 +13,16 @@
 #include <sys/mman.h>
 
 /* Room for the frames between the allocator's caller and backtrace. */
-enum { OWN_FRAMES = 8 };
+enum { OWN_FRAMES = 10 };
 
-struct stack {
+struct backtrace {
     void *room[OWN_FRAMES + HEAP_LOG_MAX_DEPTH + 1];
     void **frames;
     uint32_t depth;
     bool truncated;
 };
 
-extern const char harness_start[], harness_end[];
+extern const char harness_start[], harness_end[], hooks_end[];
 
 bool heap_tracing;
 
@@ -36,38 +36,6 @@ static __thread struct {
     uint64_t random;
     double bytes_to_sample;
 } thread;
-
-/* A child must write neither to its parent's log, nor wait for a lock that it inherited. */
-static void stop_in_child(void)
-{
-    shared = NULL;
-}
-
-static void begin(void)
-{
-    void *mapped = mmap(NULL, HEAP_LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
-                        attached_fd(WIRE_SLOT_HEAP), 0);
-    if (mapped == MAP_FAILED)
-        return;
-    shared = mapped;
-    void *frame;
-    if (shared->stacks)
-        backtrace(&frame, 1); /* the first call loads the unwinder */
-    pthread_atfork(NULL, NULL, stop_in_child);
-    shared->used = sizeof *shared;
-    heap_tracing = true;
-    heap_hooks_trace();
-}
-
-void heap_trace_edge(bool opening, bool all_threads)
-{
-    if (!heap_tracing && all_threads)
-        begin();
-    if (all_threads)
-        in_region = opening;
-    else
-        thread.paused = !opening;
-}
 
 void heap_trace_ignore(bool ignore)
 {
@@ -108,25 +76,20 @@ static bool is_sampled(size_t size)
     return true;
 }
 
-static bool in_harness(const void *address)
+static bool is_ours(const void *address, const char *end)
 {
-    return (uintptr_t)address - (uintptr_t)harness_start < (uintptr_t)(harness_end - harness_start);
+    return (uintptr_t)address - (uintptr_t)harness_start < (uintptr_t)(end - harness_start);
 }
 
 /* From the allocator's caller up to the benchmark's function. */
-static void take_stack(struct stack *stack, const void *caller)
+static void take_stack(struct backtrace *stack)
 {
     thread.ignored = true;
     void **end = stack->room + backtrace(stack->room, sizeof stack->room / sizeof(void *));
     thread.ignored = false;
-    for (stack->frames = stack->room; stack->frames < end && *stack->frames != caller;)
+    for (stack->frames = stack->room; stack->frames < end && is_ours(*stack->frames, hooks_end);)
         stack->frames++;
-    if (stack->frames == end) {
-        stack->frames = stack->room;
-        stack->room[0] = (void *)caller;
-        end = stack->room + 1;
-    }
-    for (void **frame = stack->frames; frame < end && !in_harness(*frame); frame++) {
+    for (void **frame = stack->frames; frame < end && !is_ours(*frame, harness_end); frame++) {
         stack->truncated = stack->depth == HEAP_LOG_MAX_DEPTH;
         if (stack->truncated)
             break;
@@ -135,7 +98,7 @@ static void take_stack(struct stack *stack, const void *caller)
 }
 
 /* The log holds too few sites for two of them to share a hash of 64 bits. */
-static struct heap_site *find_site(size_t size, const struct stack *stack)
+static struct heap_site *find_site(size_t size, const struct backtrace *stack)
 {
     uint64_t hash = heap_mix(2 * size + stack->truncated);
     for (uint32_t i = 0; i < stack->depth; i++)
@@ -165,14 +128,14 @@ static void follow(void *memory, struct heap_site *site)
 }
 
 /* Not inlined, so that an allocation which is not recorded needs no room for a stack. */
-__attribute__((noinline)) static void record(void *memory, size_t size, const void *caller)
+__attribute__((noinline)) static void record(void *memory, size_t size)
 {
     int saved_errno = errno;
-    struct stack stack;
+    struct backtrace stack;
     stack.depth = 0;
     stack.truncated = false;
     if (shared->stacks)
-        take_stack(&stack, caller);
+        take_stack(&stack);
     pthread_mutex_lock(&lock);
     struct heap_site *site = find_site(size, &stack);
     shared->full |= !site;
@@ -184,7 +147,7 @@ __attribute__((noinline)) static void record(void *memory, size_t size, const vo
     errno = saved_errno;
 }
 
-void heap_trace_allocated(void *memory, size_t size, const void *caller)
+static void note_allocated(void *memory, size_t size)
 {
     if (thread.ignored)
         return;
@@ -192,7 +155,7 @@ void heap_trace_allocated(void *memory, size_t size, const void *caller)
     bool for_new = thread.in_new;
     thread.in_new = false;
     if (shared && memory && in_region && !for_new && !thread.paused && is_sampled(size))
-        record(memory, size, caller);
+        record(memory, size);
 }
 
 struct heap_site *heap_trace_freed(void *memory)
@@ -209,7 +172,8 @@ struct heap_site *heap_trace_freed(void *memory)
     return site;
 }
 
-void heap_trace_kept(void *memory, struct heap_site *site)
+/* Takes that back, after a realloc that failed. */
+static void note_kept(void *memory, struct heap_site *site)
 {
     pthread_mutex_lock(&lock);
     site->freed--;
@@ -224,8 +188,95 @@ bool heap_trace_new_begins(void)
     return outermost;
 }
 
-void heap_trace_new_done(void *memory, size_t size, const void *caller)
+void heap_trace_new_done(void *memory, size_t size)
 {
     thread.in_new = false;
-    heap_trace_allocated(memory, size, caller);
+    note_allocated(memory, size);
+}
+
+/* Once tracing has begun, the C hooks forward to the functions below, and they to this. */
+static struct allocator real;
+
+static void *traced(void *memory, size_t size)
+{
+    note_allocated(memory, size);
+    return memory;
+}
+
+static void *traced_malloc(size_t size)
+{
+    return traced(real.malloc(size), size);
+}
+
+static void *traced_calloc(size_t count, size_t size)
+{
+    return traced(real.calloc(count, size), count * size);
+}
+
+/* The old block leaves the log first, as another thread may get its address at once. */
+static void *traced_realloc(void *old, size_t size)
+{
+    struct heap_site *site = heap_trace_freed(old);
+    void *memory = real.realloc(old, size);
+    if (site && size && !memory)
+        note_kept(old, site);
+    return traced(memory, size);
+}
+
+static void *traced_memalign(size_t alignment, size_t size)
+{
+    return traced(real.memalign(alignment, size), size);
+}
+
+static void *traced_aligned_alloc(size_t alignment, size_t size)
+{
+    return traced(real.aligned_alloc(alignment, size), size);
+}
+
+static int traced_posix_memalign(void **memory, size_t alignment, size_t size)
+{
+    int code = real.posix_memalign(memory, alignment, size);
+    traced(code == 0 ? *memory : NULL, size);
+    return code;
+}
+
+static void traced_free(void *memory)
+{
+    heap_trace_freed(memory);
+    real.free(memory);
+}
+
+/* A child must write neither to its parent's log, nor wait for a lock that it inherited. */
+static void stop_in_child(void)
+{
+    shared = NULL;
+}
+
+static void begin(void)
+{
+    void *mapped = mmap(NULL, HEAP_LOG_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+                        attached_fd(WIRE_SLOT_HEAP), 0);
+    if (mapped == MAP_FAILED)
+        return;
+    shared = mapped;
+    void *frame;
+    if (shared->stacks)
+        backtrace(&frame, 1); /* the first call loads the unwinder */
+    pthread_atfork(NULL, NULL, stop_in_child);
+    shared->used = sizeof *shared;
+    heap_tracing = true;
+    real = heap_next;
+    heap_next = (struct allocator){traced_malloc,   traced_calloc,        traced_realloc,
+                                   traced_memalign, traced_aligned_alloc, traced_posix_memalign,
+                                   traced_free};
+}
+
+void heap_trace_edge(bool opening, bool all_threads)
+{
+    if (!heap_tracing && all_threads)
+        begin();
+    if (all_threads)
+        in_region = opening;
+    else
+        thread.paused = !opening;
 }

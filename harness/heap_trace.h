@@ -15,16 +15,12 @@ void heap_trace_edge(bool opening, bool all_threads);
 /* Around what the harness itself allocates on this thread. */
 void heap_trace_ignore(bool ignore);
 
-/* `caller` is the return address of the allocator's entry point. `memory` may be NULL. */
-void heap_trace_allocated(void *memory, size_t size, const void *caller);
 /* Call before the block is freed. Returns its site, or NULL if it was not recorded. */
 struct heap_site *heap_trace_freed(void *memory);
-/* Takes that back, after a realloc that failed. */
-void heap_trace_kept(void *memory, struct heap_site *site);
 
 /*
  * An operator new may go on to another, and to malloc. The outermost one, for which this is true,
  * calls heap_trace_new_done, and the allocation is recorded once.
  */
 bool heap_trace_new_begins(void);
-void heap_trace_new_done(void *memory, size_t size, const void *caller);
+void heap_trace_new_done(void *memory, size_t size);

@@ -77,7 +77,7 @@ static void open_batch(cperf_bench *first, unsigned threads)
     for (unsigned i = 0; i < threads; i++) {
         first[i].share = loop.run.iterations / threads + (i < loop.run.iterations % threads);
         first[i].pauses = 0;
-        first[i].sums = (struct edge_sums){0};
+        first[i].sums = (struct thread_sums){0};
     }
     if (loop.run.flags & WIRE_RUN_CLOCK)
         loop.batch.clock_ghz[0] = arch_clock_ghz();
@@ -122,7 +122,7 @@ static void close_batch(cperf_bench *first, unsigned threads)
         loop.batch.clock_ghz[1] = arch_clock_ghz();
     time_batch(first, threads, &loop.batch);
     for (unsigned i = 0; i < threads; i++) {
-        edge_sums_add(&first[i].sums, &loop.batch);
+        thread_sums_add(&first[i].sums, &loop.batch);
         loop.batch.stack_bytes = MAX(loop.batch.stack_bytes, first[i].stack.depth);
     }
     first->driver->ran(&loop.batch);
@@ -242,7 +242,7 @@ static void *run_thread(void *bench)
     return NULL;
 }
 
-void loop_run(const struct entry *entry, unsigned threads, const struct driver *driver)
+void loop_run(const struct registry_entry *entry, unsigned threads, const struct driver *driver)
 {
     threads = entry->traits & CPERF_PARALLEL_ ? MAX(threads, 1) : 1;
     cperf_bench model = {.threads = threads, .entry = entry, .driver = driver};

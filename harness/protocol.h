@@ -8,7 +8,7 @@
  *
  * FAIL or SKIP may take the place of any answer. Benchmark binaries outlive releases, so numbers
  * keep their meaning, structs grow only at their end, a short struct reads as padded with zeros,
- * and the supervisor passes over types that it does not know.
+ * and the supervisor passes over types that it does not know. A worker FAILs at one.
  */
 #pragma once
 
@@ -54,11 +54,19 @@ enum wire_sanitizer { WIRE_ASAN = 1, WIRE_TSAN = 2, WIRE_MSAN = 4, WIRE_UBSAN = 
 /* The ways to allocate that went past the hooks when the worker tried them. */
 enum wire_heap_gap { WIRE_GAP_MALLOC = 1, WIRE_GAP_LIBC = 2, WIRE_GAP_NEW = 4 };
 
+/*
+ * What a worker can do beyond what all can. A request, run flag or slot that is added gets a bit
+ * here, and goes only to workers that set it.
+ */
+enum wire_capability {
+    WIRE_CAN_REFUSE = 1, /* it FAILs at an unknown request; without this, it may leave its loop */
+};
+
 struct wire_hello {
     uint64_t magic;
     uint32_t version;
     uint32_t sanitizers, heap_gaps;
-    uint32_t reserved;
+    uint32_t capabilities;
     uint64_t harness_start, harness_end; /* run-time addresses of all code but the heap hooks */
 };
 

@@ -12,8 +12,8 @@
 #define BLANKS " \t\n\r\f\v"
 
 struct definition {
-    struct entry model;       /* `name` is set if it was registered at run time */
-    const char *const *words; /* else its name and parameters */
+    struct registry_entry model; /* `name` is set if it was registered at run time */
+    const char *const *words;    /* else its name and parameters */
     size_t order;
 };
 
@@ -58,7 +58,7 @@ static void define(struct definition definition)
 void cperf_define_(const char *const *name_and_params, void (*fn)(cperf_bench *), const char *file,
                    int order, unsigned traits, const char *compiler)
 {
-    struct entry model = {.fn = fn, .file = file, .compiler = compiler, .traits = traits};
+    struct registry_entry model = {.fn = fn, .file = file, .compiler = compiler, .traits = traits};
     define((struct definition){model, name_and_params, (size_t)order});
 }
 
@@ -70,7 +70,7 @@ void cperf_register_(const char *name, void (*fn)(cperf_bench *), void *arg, con
                  "cperf_register needs a name and a function");
         return;
     }
-    struct entry model = {checked(strdup(name)), NULL, fn, arg, file, compiler, traits};
+    struct registry_entry model = {checked(strdup(name)), NULL, fn, arg, file, compiler, traits};
     define((struct definition){model, NULL, definition_count});
 }
 
@@ -110,7 +110,7 @@ static void put_clean(struct text *name, const char *part)
 }
 
 /* `parts` holds the top-level name and each parameter, each ended by NUL. */
-static void add_entry(const struct entry *model, const struct text *parts)
+static void add_entry(const struct registry_entry *model, const struct text *parts)
 {
     struct text name;
     name.size = 0;
@@ -125,7 +125,7 @@ static void add_entry(const struct entry *model, const struct text *parts)
         complain(parts->bytes, "a name may have 4095 bytes at most");
         return;
     }
-    struct entry entry = *model;
+    struct registry_entry entry = *model;
     entry.name = checked(strndup(name.bytes, name.size));
     entry.params = memcpy(checked(calloc(parts->size + 1, 1)), parts->bytes, parts->size);
     registry.entries = grown(registry.entries, registry.count, sizeof entry);
@@ -141,7 +141,8 @@ static void put_trimmed(struct text *text, const char *start, const char *end)
 }
 
 /* Adds each value of the first parameter, "key=a,b", with each combination of the rest. */
-static void expand(const struct entry *model, const char *const *params, struct text *parts)
+static void expand(const struct registry_entry *model, const char *const *params,
+                   struct text *parts)
 {
     if (!*params) {
         add_entry(model, parts);
@@ -204,7 +205,8 @@ static int by_source(const void *left, const void *right)
 
 static int by_name(const void *left, const void *right)
 {
-    const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+    const struct registry_entry *a = *(struct registry_entry *const *)left,
+                                *b = *(struct registry_entry *const *)right;
     int names = strcmp(a->name, b->name);
     return names ? names : (a > b) - (a < b);
 }
@@ -212,7 +214,7 @@ static int by_name(const void *left, const void *right)
 /* As in Go, a name that comes again gets #01, #02 and so on. */
 static void number_repeats(void)
 {
-    struct entry **sorted = checked(calloc(registry.count + 1, sizeof *sorted));
+    struct registry_entry **sorted = checked(calloc(registry.count + 1, sizeof *sorted));
     for (size_t i = 0; i < registry.count; i++)
         sorted[i] = &registry.entries[i];
     qsort(sorted, registry.count, sizeof *sorted, by_name);
@@ -240,7 +242,7 @@ const struct registry *registry_build(void)
     return &registry;
 }
 
-const struct entry *registry_find(const struct registry *from, const char *name)
+const struct registry_entry *registry_find(const struct registry *from, const char *name)
 {
     size_t lacking = strncmp(name, PREFIX, strlen(PREFIX)) == 0 ? 0 : strlen(PREFIX);
     for (size_t i = 0; i < from->count; i++)
@@ -249,7 +251,7 @@ const struct entry *registry_find(const struct registry *from, const char *name)
     return NULL;
 }
 
-const char *entry_param(const struct entry *entry, const char *key)
+const char *entry_param(const struct registry_entry *entry, const char *key)
 {
     size_t length = strlen(key);
     for (const char *part = entry->params; *(part += strlen(part) + 1);)

@@ -3,7 +3,7 @@
 
 #include "cperf.h"
 
-struct entry {
+struct registry_entry {
     char *name;
     char *params; /* the parts of the name as they were written, each ended by NUL, then "" */
     void (*fn)(cperf_bench *);
@@ -13,7 +13,7 @@ struct entry {
 };
 
 struct registry {
-    struct entry *entries;
+    struct registry_entry *entries;
     size_t count;
     const char *problem; /* if a registration was wrong, why */
 };
@@ -22,10 +22,10 @@ struct registry {
 const struct registry *registry_build(void);
 
 /* NULL if there is none. The name may lack "Benchmark". */
-const struct entry *registry_find(const struct registry *from, const char *name);
+const struct registry_entry *registry_find(const struct registry *from, const char *name);
 
 /* NULL if the name has no such key. */
-const char *entry_param(const struct entry *entry, const char *key);
+const char *entry_param(const struct registry_entry *entry, const char *key);
 
 /* The length of a character that benchfmt's readers take for white space; else 0. */
 size_t blank_length(const char *at);

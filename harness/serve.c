@@ -120,11 +120,23 @@ static void on_ready(void)
     send_message(WIRE_READY, "", 0, "", 0);
 }
 
+static _Noreturn void refuse(uint32_t type)
+{
+    int size = snprintf(
+        request.text, sizeof request.text,
+        "the benchmark cannot serve request %u; link it with this cperf's libcperf.a", type);
+    send_message(WIRE_FAIL, "", 0, request.text, (size_t)size);
+    fflush(stdout);
+    _exit(1);
+}
+
 static bool on_next(struct wire_run *run)
 {
-    bool more = receive() == WIRE_RUN;
+    uint32_t type = receive();
+    if (type != WIRE_RUN && type != WIRE_FINISH)
+        refuse(type);
     *run = request.body.run;
-    return more;
+    return type == WIRE_RUN;
 }
 
 static void on_ran(const struct wire_batch *batch)
@@ -170,6 +182,7 @@ static void greet(void)
         .version = WIRE_VERSION,
         .sanitizers = sanitizers(),
         .heap_gaps = heap_find_gaps(),
+        .capabilities = WIRE_CAN_REFUSE,
         .harness_start = (uintptr_t)harness_start,
         .harness_end = (uintptr_t)harness_end,
     };
@@ -180,7 +193,7 @@ static void greet(void)
 static void list(const struct registry *registry)
 {
     for (size_t i = 0; i < registry->count; i++) {
-        const struct entry *entry = &registry->entries[i];
+        const struct registry_entry *entry = &registry->entries[i];
         struct wire_entry body = {(entry->traits & CPERF_PARALLEL_ ? WIRE_PARALLEL : 0U) |
                                   (entry->traits & CPERF_UNOPTIMIZED_ ? WIRE_UNOPTIMIZED : 0U)};
         int size = snprintf(request.text, sizeof request.text, "%s%c%s%c%s", entry->name, 0,
@@ -196,7 +209,10 @@ int serve_supervisor(int fd, const struct registry *registry)
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     greet();
     uint32_t type = receive();
-    const struct entry *entry = type == WIRE_ENTER ? registry_find(registry, request.text) : NULL;
+    if (type != WIRE_LIST && type != WIRE_ENTER)
+        refuse(type);
+    const struct registry_entry *entry =
+        type == WIRE_ENTER ? registry_find(registry, request.text) : NULL;
     if (registry->problem)
         on_stopped(WIRE_FAIL, registry->problem);
     else if (type == WIRE_LIST)

@@ -10,7 +10,7 @@
 #include <sys/param.h>
 
 static struct {
-    const struct entry *entry;
+    const struct registry_entry *entry;
     uint64_t wanted_ns, wanted_iterations;
     uint64_t iterations, timed_ns, wall_ns;
     unsigned threads; /* 0 if not given */
@@ -96,9 +96,10 @@ static const char *take_flags(int argc, char **argv)
 }
 
 /* A name that is copied from a result or a failure ends in its -cpu value. */
-static const struct entry *find_as_printed(const struct registry *registry, const char *name)
+static const struct registry_entry *find_as_printed(const struct registry *registry,
+                                                    const char *name)
 {
-    const struct entry *entry = registry_find(registry, name);
+    const struct registry_entry *entry = registry_find(registry, name);
     const char *dash = strrchr(name, '-');
     if (entry || !dash || (!single.threads && !take_cpu(dash + 1)))
         return entry;

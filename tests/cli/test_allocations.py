@@ -94,3 +94,41 @@ class Allocations(Case):
                 )
                 self.assertIn("B/op and allocs/op are left out", done.stderr)
                 self.assertEqual("sanitizer (AddressSanitizer)" in done.stderr, "address" in cc)
+
+    def test_an_allocation_that_fails_is_not_counted(self):
+        done = cperf("run", *QUICK, build("allocate_edges.c"))
+        self.assertEqual(totals(done), {"Failing": (0, 0), "Sized": (152, 2)})
+
+    def test_a_sized_free_reaches_the_allocator_and_ends_its_block(self):
+        sized = build("sized_allocator.c", cc="gcc -O2 -shared -fPIC", harness=False)
+        for link in ([], ["-Wl,--no-as-needed", sized]):
+            binary = build("allocate_edges.c", link=link)
+            done = cperf("run", *QUICK, "-memstats", "-bench", "Sized", binary)
+            self.assertEqual(results(done.stdout)[0].values["leaked-B/op"], 0)
+        self.assertIn("free_sized 24\nfree_aligned_sized 64 128\n", done.stderr)
+
+
+class OwnOperatorNew(Case):
+    FORMS = "Plain Nothrow Array ArrayNothrow".split()
+    FORMS += "Aligned AlignedNothrow AlignedArray AlignedArrayNothrow".split()
+
+    def check(self, flags, sizes):
+        binary = build("own_new.cc", cc=f"g++ -std=c++17 -O2 {flags}")
+        done = cperf("run", *QUICK, "-memstats", binary)
+        found = totals(done)
+        self.assertLess(found.pop("TooMuch")[0], 1000)  # the exception is allocated
+        self.assertEqual(found, {n: (size, 1) for n, size in zip(self.FORMS, sizes, strict=True)})
+        self.assertEqual([line.values["leaked-B/op"] for line in results(done.stdout)], [0] * 9)
+
+    def test_every_form_that_is_built_on_it_counts_as_it_does(self):
+        for flags in ("", "-static-libstdc++"):
+            self.check(flags, [24] * 4 + [128] * 4)
+
+    def test_a_form_that_is_not_built_on_it_counts_what_was_asked(self):
+        self.check("-DARRAYS_ONLY", [8, 8, 24, 24, 64, 64, 128, 128])
+
+    def test_any_form_with_a_pool_of_its_own_leaves_the_units_out(self):
+        binary = build("own_new.cc", cc="g++ -std=c++17 -O2 -DPOOL")
+        done = cperf("run", *QUICK, "-bench", "Aligned$", binary)
+        self.assertEqual(list(results(done.stdout)[0].values), ["ns/op"])
+        self.assertIn("B/op and allocs/op are left out", done.stderr)

@@ -18,7 +18,7 @@ class GivingUp(Case):
 
     def test_no_benchmark_is_chosen_or_skipped(self):
         for flag in ("-bench", "-skip", "-list"):
-            done = cperf("run", flag, LIMITED, build("sum.c"), status=1)
+            done = cperf("run", flag, LIMITED, build("sum.c"), status=2)
             self.assertRegex(done.stderr, GAVE_UP)
 
     def test_no_event_is_passed_over(self):
