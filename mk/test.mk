@@ -16,4 +16,4 @@ interop: all
 
 bench: all
 	@status=0; for script in $(call only,$(sort $(wildcard tests/bench/bench_*.py))); do \
-		$(SUITE_ENV) $(PYTHON) $$script || status=1; done; exit $$status
+		$(SUITE_ENV) $(PYTHON) tests/bench/run.py $$script || status=1; done; exit $$status

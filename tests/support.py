@@ -17,6 +17,7 @@ CPERF = BUILD / "bin" / "cperf"
 PROGRAMS = ROOT / "tests" / "programs"
 # LeakSanitizer does not work under strace.
 TRACEABLE = {"LSAN_OPTIONS": "detect_leaks=0"}
+MISSED = []  # the labels of targets
 
 Result = collections.namedtuple("Result", "name iterations values")
 
@@ -96,13 +97,14 @@ def wait_until(condition, seconds=60):
 
 
 def target(label, value, *, at_most=None, at_least=None, unit=""):
-    """Prints a figure of `make bench` beside its target, and returns whether it was met."""
+    """Prints a figure of `make bench` beside its target. bench/run.py fails if it is missed."""
     met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
     limits = {"at least": at_least, "at most": at_most}
     bounds = [f"{words} {limit:g}" for words, limit in limits.items() if limit is not None]
     verdict = "met   " if met else "MISSED"
     print(f"{verdict} {label}: {value:.4g}{unit} ({' and '.join(bounds)}{unit})", flush=True)
-    return met
+    if not met:
+        MISSED.append(label)
 
 
 class Case(unittest.TestCase):
