@@ -1,5 +1,5 @@
 /*
- * A janitor process holds the list of what to clean up, and acts when its socket closes. That
+ * A janitor process holds the list of what to remove, and acts when its socket closes. That
  * covers signals that no handler sees, and keeps the handlers down to "close and wait".
  */
 #include "base/cleanup.h"
@@ -17,11 +17,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-struct chore {
-    pid_t group; /* negative to drop it; 0 for a path */
-    char path[PATH_MAX];
-};
 
 static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static int janitor_socket = -1;
@@ -48,19 +43,8 @@ static _Noreturn void serve(int socket)
     closefrom(STDOUT_FILENO);
 
     struct strings paths = {0};
-    pid_t *groups = NULL;
-    size_t group_count = 0;
-    for (struct chore chore; recv(STDIN_FILENO, &chore, sizeof chore, 0) > 0;) {
-        if (chore.group == 0)
-            strings_add(&paths, chore.path);
-        else if (chore.group > 0)
-            *ARRAY_PUSH(groups, group_count) = chore.group;
-        for (size_t i = 0; i < group_count; i++)
-            if (groups[i] == -chore.group)
-                groups[i] = groups[--group_count];
-    }
-    for (size_t i = 0; i < group_count; i++)
-        kill(-groups[i], SIGKILL);
+    for (char path[PATH_MAX + 1] = ""; recv(STDIN_FILENO, path, PATH_MAX, 0) > 0;)
+        strings_add(&paths, path);
     for (size_t i = 0; i < paths.count; i++)
         remove_tree(paths.items[i]);
     _exit(0);
@@ -70,9 +54,12 @@ static void await_janitor(void)
 {
     if (getpid() != owner)
         return;
-    shutdown(janitor_socket, SHUT_WR);
-    while (waitpid(janitor, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    owner = 0;
+    shutdown(janitor_socket, SHUT_RD);
+    close(janitor_socket);
+    /* Any child is reaped, since a process that we trace is not gone until then. */
+    for (pid_t pid = 0; pid >= 0 && pid != janitor;)
+        pid = (pid_t)TEMP_FAILURE_RETRY(waitpid(-1, NULL, __WALL));
 }
 
 static void on_fatal_signal(int number)
@@ -115,29 +102,16 @@ static void start_janitor(void)
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
-static void post(pid_t group, const char *path)
+int cleanup_ending_fd(void)
 {
     if (janitor_socket < 0)
         start_janitor();
-    struct chore chore = {.group = group};
-    snprintf(chore.path, sizeof chore.path, "%s", path);
-    send(janitor_socket, &chore, offsetof(struct chore, path) + strlen(chore.path) + 1,
-         MSG_NOSIGNAL);
+    return janitor_socket;
 }
 
 void cleanup_add_path(const char *path)
 {
-    post(0, path);
-}
-
-void cleanup_add_group(pid_t group)
-{
-    post(group, "");
-}
-
-void cleanup_drop_group(pid_t group)
-{
-    post(-group, "");
+    send(cleanup_ending_fd(), path, strlen(path) + 1, MSG_NOSIGNAL);
 }
 
 char *temp_dir_new(struct error *err)

@@ -1,16 +1,16 @@
-/* Removes temporary files and ends child processes however this process ends, SIGKILL included. */
+/* Removes temporary files however this process ends, SIGKILL included. */
 #pragma once
 
 #include "base/error.h"
 
-#include <sys/types.h>
-
 /* The file or tree goes when this process ends. */
 void cleanup_add_path(const char *path);
 
-/* The process group is killed when this process ends, unless it was dropped by then. */
-void cleanup_add_group(pid_t group);
-void cleanup_drop_group(pid_t group);
+/*
+ * For a fork of this process: the descriptor becomes readable when this one exits or gets a signal
+ * that it can catch. The files stay, and this process waits, until the fork has closed it.
+ */
+int cleanup_ending_fd(void);
 
 /* A new private directory under $TMPDIR that goes when this process ends. Free the name. */
 char *temp_dir_new(struct error *err);

@@ -5,6 +5,7 @@
 #include "cli/run_flags.h"
 #include "cli/values.h"
 #include "cli/watched.h"
+#include "runner/process/input.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ static const struct flag exec_flags[] = {
     {"timeline", NULL, flag_bool, AT(timeline),
      "run it once more, and chart CPU, RSS and threads over time, and where the memory was at its "
      "peak"},
+    {"stdin", "FILE", flag_text, AT(input), INPUT_FLAG_HELP},
     {"quiet", NULL, flag_bool, AT(quiet), "discard the command's standard output"},
     {"timeout", "DURATION", flag_duration, AT(timeout_ns),
      "fail a run that takes longer than this"},
@@ -59,7 +61,8 @@ const struct command exec_command = {
     .summary = "measure a whole command, in a benchmark's units",
     .usage = "cperf exec [flags] -- COMMAND [ARG...]",
     .details =
-        "No shell is used. The command reads /dev/null, and its output goes to standard error.\n"
+        "No shell is used. Each run reads a file on standard input from its start; a pipe needs\n"
+        "-stdin -. The command's output goes to standard error.\n"
         "A run that exits with a status other than 0, or by a signal, is a failure.",
     .example = "cperf exec -count 6 -warmup 1 -quiet -- gzip -c big.tar\n"
                "cperf exec -timeline -cpuprofile cpu.pb.gz -- python3 report.py",

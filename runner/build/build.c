@@ -144,6 +144,21 @@ static char *output_path(const struct build *build, struct error *err)
     return path;
 }
 
+/* A compiler that is killed leaves its temporary files, so they get a folder that goes with us. */
+static bool compile(const struct strings *command, struct error *err)
+{
+    char *folder = temp_dir_new(err);
+    if (!folder)
+        return false;
+    struct strings env = {0};
+    strings_adopt(&env, xprintf("TMPDIR=%s", folder));
+    bool ok = process_run(&(struct spawn){.argv = command->items, .env = &env}, err);
+    strings_free(&env);
+    remove_tree(folder);
+    free(folder);
+    return ok;
+}
+
 struct program *build_program(const struct build *build, const struct strings *env,
                               uint64_t timeout_ns, struct error *err)
 {
@@ -153,7 +168,7 @@ struct program *build_program(const struct build *build, const struct strings *e
     if (output && compose(build, output, &command, err)) {
         if (build->verbose)
             show(&command);
-        if (process_run(&(struct spawn){.argv = command.items}, err))
+        if (compile(&command, err))
             program = program_new(output, env, timeout_ns, err);
         else
             error_prepend(err, "cannot build %s", build->files[0]);

@@ -1,46 +1,72 @@
 /* Starts, waits for and kills child processes. */
 #include "runner/process/process.h"
 
-#include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/memory.h"
+#include "runner/process/input.h"
+#include "runner/process/keeper.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* What cperf changes for its own sake, as it was at the start. */
+static struct {
+    struct rlimit descriptors;
+    sigset_t blocked, ignored;
+    cpu_set_t cpus;
+} inherited;
+
+__attribute__((constructor)) static void save_inherited(void)
+{
+    getrlimit(RLIMIT_NOFILE, &inherited.descriptors);
+    sched_getaffinity(0, sizeof inherited.cpus, &inherited.cpus);
+    sigprocmask(SIG_SETMASK, NULL, &inherited.blocked);
+    signal(SIGCHLD, SIG_DFL); /* ignored, as a parent may leave it, it would lose wait statuses */
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(&inherited.ignored, number);
+}
+
+static void restore_inherited(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        signal(number, sigismember(&inherited.ignored, number) == 1 ? SIG_IGN : SIG_DFL);
+    /* Its group is not the terminal's, yet it may write there. */
+    if (open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK) >= 0)
+        signal(SIGTTOU, SIG_IGN);
+    sigprocmask(SIG_SETMASK, &inherited.blocked, NULL);
+    setrlimit(RLIMIT_NOFILE, &inherited.descriptors);
+}
+
 static bool redirect(const struct spawn *spawn)
 {
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    return nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
+    int input = spawn->in_fd ? input_reopen(spawn->in_fd) : open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return input >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
            dup2(spawn->out_fd ? spawn->out_fd : STDERR_FILENO, STDOUT_FILENO) >= 0 &&
            (!spawn->err_fd || dup2(spawn->err_fd, STDERR_FILENO) >= 0) &&
            (!spawn->keep_fd || fcntl(spawn->keep_fd, F_SETFD, 0) == 0);
 }
 
 /* The parent's byte on `gate` lets the child go on, and the child's errno comes back on it. */
-static _Noreturn void become(const struct spawn *spawn, pid_t parent, int gate)
+static _Noreturn void become(const struct spawn *spawn, int gate)
 {
     char go;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent || read(gate, &go, 1) != 1)
+    if (read(gate, &go, 1) != 1)
         _exit(127);
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-    signal(SIGTTOU, SIG_IGN); /* its group is not the terminal's, yet it may write there */
     for (size_t i = 0; spawn->env && i < spawn->env->count; i++)
         putenv(spawn->env->items[i]);
     /* Not execvp, which would hand a damaged program to the shell as a script. */
     const char *path = file_on_path(spawn->argv[0]);
-    if (path && redirect(spawn))
+    if (path && redirect(spawn)) {
+        restore_inherited();
         execv(path, spawn->argv);
+    }
     int code = errno;
     send(gate, &code, sizeof code, MSG_NOSIGNAL);
     _exit(127);
@@ -48,9 +74,8 @@ static _Noreturn void become(const struct spawn *spawn, pid_t parent, int gate)
 
 static bool release(const struct spawn *spawn, pid_t pid, int gate, struct error *err)
 {
-    setpgid(pid, pid);
-    cleanup_add_group(pid);
-    if (spawn->cpus && sched_setaffinity(pid, sizeof *spawn->cpus, spawn->cpus) != 0)
+    const cpu_set_t *cpus = spawn->cpus ? spawn->cpus : &inherited.cpus;
+    if (sched_setaffinity(pid, sizeof *cpus, cpus) != 0 && spawn->cpus)
         return error_errno(err, "cannot set the CPUs of %s", spawn->argv[0]);
     if (spawn->before_exec && !spawn->before_exec(spawn->context, pid, err))
         return false;
@@ -69,10 +94,9 @@ pid_t process_start(const struct spawn *spawn, struct error *err)
         error_format_errno(err, "cannot start %s", spawn->argv[0]);
         return -1;
     }
-    signal(SIGCHLD, SIG_DFL); /* ignored, as a parent may leave it, it would lose the status */
-    pid_t parent = getpid(), pid = fork();
+    pid_t pid = keeper_fork();
     if (pid == 0)
-        become(spawn, parent, gate[1]);
+        become(spawn, gate[1]);
     if (pid < 0)
         error_format_errno(err, "cannot start %s", spawn->argv[0]);
     close(gate[1]);
@@ -86,35 +110,13 @@ pid_t process_start(const struct spawn *spawn, struct error *err)
 
 bool process_has_ended(pid_t pid)
 {
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT | WNOHANG) != 0 || info.si_pid == pid;
-}
-
-/* The group is killed while its leader is not yet reaped, so its number cannot be another's. */
-static int reap(pid_t pid)
-{
-    int status = 0;
-    kill(-pid, SIGKILL);
-    kill(pid, SIGKILL);
-    cleanup_drop_group(pid);
-    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-    return status;
-}
-
-static int await_end(pid_t pid)
-{
-    siginfo_t info;
-    TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT));
-    return reap(pid);
+    return keeper_await(pid, 0);
 }
 
 int process_stop(pid_t pid, uint64_t grace_ns)
 {
-    uint64_t start = clock_now();
-    for (uint64_t waited = 0; waited < grace_ns && !process_has_ended(pid);
-         waited = clock_now() - start)
-        usleep((useconds_t)(MIN(waited / 8, 10 * MILLISECOND) / MICROSECOND) + 20);
-    return reap(pid);
+    keeper_await(pid, grace_ns);
+    return keeper_end(pid);
 }
 
 void process_describe(int status, struct error *into)
@@ -134,7 +136,7 @@ bool process_run_within(const struct spawn *spawn, uint64_t timeout_ns, struct e
     pid_t pid = process_start(spawn, err);
     if (pid < 0)
         return false;
-    int status = timeout_ns ? process_stop(pid, timeout_ns) : await_end(pid);
+    int status = process_stop(pid, timeout_ns ? timeout_ns : UINT64_MAX);
     if (status == 0)
         return true;
     if (timeout_ns && clock_now() - start >= timeout_ns)

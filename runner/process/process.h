@@ -1,4 +1,4 @@
-/* Child processes that never outlive this one, nor do their own children. */
+/* Child processes that never outlive this one, nor does anything that they start. */
 #pragma once
 
 #include "base/buffer.h"
@@ -13,6 +13,7 @@ struct spawn {
     char *const *argv;         /* argv[0] is looked for on PATH */
     const struct strings *env; /* KEY=VALUE, on top of ours */
     const cpu_set_t *cpus;
+    int in_fd;          /* if not 0, its standard input, from input_open */
     int out_fd, err_fd; /* if not 0, where its standard output and error go */
     int keep_fd;        /* if not 0, a descriptor that stays open across exec */
     /* Runs in this process while the child waits before its exec: the time to open counters. */
@@ -20,13 +21,14 @@ struct spawn {
     void *context;
 };
 
-/* Returns after the exec, or -1. The child leads a process group of its own. */
+/* Returns after the exec, or -1. The child is its keeper's, so waitpid does not know it. */
 pid_t process_start(const struct spawn *spawn, struct error *err);
 
 /* Does not wait, and leaves the child to be reaped. */
 bool process_has_ended(pid_t pid);
 
-/* Gives the child `grace_ns` to end by itself, kills its group, and returns its wait status. */
+/* Gives the child `grace_ns` to end by itself, kills all that is left, and returns its wait status.
+ */
 int process_stop(pid_t pid, uint64_t grace_ns);
 
 /* Such as "exited with status 3" or "killed by SIGSEGV (Segmentation fault)". */

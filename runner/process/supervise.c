@@ -3,12 +3,12 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "runner/process/keeper.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/param.h>
-#include <sys/wait.h>
 
 #define POLLING_STEP (4 * MILLISECOND) /* a sampler's ring must not fill up in one */
 #define IDLE_STEP (100 * MILLISECOND)
@@ -36,14 +36,6 @@ int interrupt_signal(void)
     return caught;
 }
 
-/* Leaves the child to be reaped. A traced child's stops show here too, and are no end. */
-static bool has_ended(pid_t pid)
-{
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOWAIT | WNOHANG) != 0 ||
-           (info.si_pid == pid && info.si_code != CLD_TRAPPED && info.si_code != CLD_STOPPED);
-}
-
 /* A process's end wakes no one, so without a descriptor the steps start short, and grow. */
 static uint64_t step_ns(const struct supervision *supervision, int fd, uint64_t so_far_ns)
 {
@@ -66,7 +58,7 @@ enum wait_end supervise(struct supervision *supervision, int fd, pid_t pid)
         supervision->waited_ns += took_ns;
         if (supervision->progress)
             supervision->progress(supervision->label);
-        if (ready > 0 || (pid > 0 && has_ended(pid)))
+        if (ready > 0 || (pid > 0 && keeper_await(pid, 0)))
             return WAIT_OVER;
     }
     return WAIT_INTERRUPTED;

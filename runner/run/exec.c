@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/console.h"
+#include "runner/process/input.h"
 #include "runner/process/launcher.h"
 #include "runner/run/timeline.h"
 
@@ -165,7 +166,14 @@ bool exec_measure(const struct exec_options *options, struct watch *watch, struc
                   .timeout_ns = options->timeout_ns},
     };
     passes.model.run = &passes.plain;
-    bool ok = run_passes(&passes, err);
+    int *input = &passes.plain.command.in_fd;
+    struct notes notes = {0};
+    bool ok = input_open(options->input, input, &notes, err);
+    console_notes(&notes);
+    notes_free(&notes);
+    ok = ok && run_passes(&passes, err);
+    if (*input)
+        close(*input);
     if (output)
         close(output);
     return ok;

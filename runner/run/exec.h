@@ -5,6 +5,7 @@
 
 struct exec_options {
     char *const *argv;
+    const char *input; /* -stdin */
     struct watch_options watch;
     uint64_t warmup, ops, timeout_ns;
     bool timeline, quiet;
