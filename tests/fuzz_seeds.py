@@ -74,7 +74,20 @@ def gbench():
     rows = [row, row | {"run_type": "aggregate", "aggregate_name": "mean"}]
     rows += [{"name": "b", "error_occurred": True, "error_message": "no"}]
     context = {"num_cpus": 2, "library_build_type": "debug"}
-    return [parts(json.dumps({"context": context, "benchmarks": rows}))]
+    text = (
+        "Running ./a\nRun on (2 X 1 MHz CPU s)\nBenchmark  Time  CPU  Iterations UserCounters...\n"
+        "\033[0;32ma<b, c>/threads:2 \033[m  4.8 ns  2 ns  9 bytes_per_second=2.5Gi/s n m=3us hi\n"
+        "a_mean  1 us  1 us  2\na_median  1 us  1 us  2\nb  ERROR OCCURRED: 'no'\n"
+        "c  5 ns  5 ns  1  2GB/s  3k items/s\nBenchmark  Time  CPU  Iterations        a b\n"
+        "d  1 ms  1 ms  1       1.5k\n"
+    )
+    return [parts(json.dumps({"context": context, "benchmarks": rows})), parts(text)]
+
+
+def hyperfine():
+    runs = {"times": [0.5, 0.25, 1], "exit_codes": [0, 1, None]}
+    rows = [{"command": f"bzip2 -{n} --token=x", "parameters": {"n": n}, **runs} for n in "12"]
+    return [parts(json.dumps({"results": rows}))]
 
 
 def criterion():
@@ -199,6 +212,7 @@ SEEDS = {
     "criterion": criterion,
     "elf": elf,
     "gbench": gbench,
+    "hyperfine": hyperfine,
     "libtest": libtest,
     "mapped": elf,
     "profile": profile,

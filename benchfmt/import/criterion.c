@@ -17,11 +17,6 @@ struct throughput {
     double bytes, elements;
 };
 
-static double number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 /* The object has one of these keys, and the others read as 0. */
 static struct throughput throughput_of(const json_t *json)
 {
@@ -55,8 +50,8 @@ static double sum_of(const json_t *numbers, size_t first, size_t end)
     return sum;
 }
 
-static bool add_epochs(struct import *import, const json_t *benchmark, const json_t *sample,
-                       struct error *err)
+static bool add_epochs(struct import *import, const char *directory, const json_t *benchmark,
+                       const json_t *sample, struct error *err)
 {
     const char *name = json_string_value(json_object_get(benchmark, "full_id"));
     if (!name)
@@ -70,7 +65,7 @@ static bool add_epochs(struct import *import, const json_t *benchmark, const jso
     size_t count = json_array_size(iters);
     size_t epochs = import->epochs && import->epochs < count ? import->epochs : count;
     if (import->epochs > count)
-        strings_adopt(&import->notes, xprintf("%s has only %zu samples", name, count));
+        import_note(import, "%s has only %zu samples", name, count);
     struct throughput each = throughput_of(json_object_get(benchmark, "throughput"));
     for (size_t i = 0; i < epochs; i++) {
         size_t first = i * count / epochs, end = (i + 1) * count / epochs;
@@ -81,19 +76,20 @@ static bool add_epochs(struct import *import, const json_t *benchmark, const jso
             result_set(&result, "MB/s", each.bytes * 1e3 / ns);
         if (each.elements > 0)
             result_set(&result, "elements/s", each.elements * 1e9 / ns);
-        import_add(import, "", name, &result);
+        import_add(import, directory, name, &result);
     }
     return true;
 }
 
-bool import_criterion(struct import *import, const struct buffer *benchmark,
+bool import_criterion(struct import *import, const char *directory, const struct buffer *benchmark,
                       const struct buffer *sample, struct error *err)
 {
     json_t *about = import_json(buffer_text(benchmark), benchmark->size, err);
     if (!about)
         return error_wrap(err, "benchmark.json");
     json_t *samples = import_json(buffer_text(sample), sample->size, err);
-    bool ok = samples ? add_epochs(import, about, samples, err) : error_wrap(err, "sample.json");
+    bool ok = samples ? add_epochs(import, directory, about, samples, err)
+                      : error_wrap(err, "sample.json");
     json_decref(about);
     json_decref(samples);
     return ok;
@@ -110,10 +106,10 @@ static bool read_in(const char *directory, const char *name, struct buffer *into
 static bool import_run(struct import *import, const char *directory, struct error *err)
 {
     struct buffer benchmark = {0}, sample = {0};
-    bool ok =
-        read_in(directory, "benchmark.json", &benchmark, err) &&
-        read_in(directory, "sample.json", &sample, err) &&
-        (import_criterion(import, &benchmark, &sample, err) || error_wrap(err, "%s", directory));
+    bool ok = read_in(directory, "benchmark.json", &benchmark, err) &&
+              read_in(directory, "sample.json", &sample, err) &&
+              (import_criterion(import, directory, &benchmark, &sample, err) ||
+               error_wrap(err, "%s", directory));
     buffer_free(&benchmark);
     buffer_free(&sample);
     return ok;

@@ -1,15 +1,17 @@
-/* Imports the JSON of Google Benchmark. */
+/* Imports the results of Google Benchmark: its JSON, or its console text read as such entries. */
 #include "benchfmt/import/import.h"
 
 #include "base/memory.h"
+#include "benchfmt/import/gbench_console.h"
 #include "benchfmt/import/loose_json.h"
-#include "benchfmt/lines.h"
 #include "benchfmt/name.h"
 #include "benchfmt/reader.h"
 #include "benchfmt/utf8.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Every other number in an entry is a user's counter. */
 static const char *const standard_keys[] = {
@@ -39,36 +41,64 @@ static const struct {
     {"_cv", WORTH_NOTHING}, {"_BigO", WORTH_NOTHING},  {"_RMS", WORTH_NOTHING},
 };
 
-struct entry {
+struct gbench_entry {
     json_t *json;
     char *benchmark; /* its name, without that of an aggregate */
+    bool is_aggregate;
     enum worth worth;
+    bool continues;   /* the next entry is of the same benchmark */
+    char *scope;      /* tells benchmarks of one name apart */
+    enum worth *best; /* among the benchmark's entries */
 };
 
 struct gbench {
     struct import *import;
     bool time_is_per_thread;
-    json_t *best; /* the greatest worth of each benchmark's entries */
 };
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 /* Before version 1.5 only the end of the name tells an aggregate. */
-static struct entry classify(json_t *json)
+static struct gbench_entry classify(json_t *json)
 {
     const char *name = text_at(json, "name"), *type = text_at(json, "run_type");
     size_t length = strlen(name);
+    struct gbench_entry entry = {.json = json, .is_aggregate = strcmp(type, "aggregate") == 0};
+    entry.worth = entry.is_aggregate ? WORTH_NOTHING : WORTH_SAMPLE;
     for (size_t i = 0; i < COUNT_OF(aggregates) && strcmp(type, "iteration") != 0; i++) {
         size_t suffix = strlen(aggregates[i].suffix);
-        if (length > suffix && strcmp(name + length - suffix, aggregates[i].suffix) == 0)
-            return (struct entry){json, xstrndup(name, length - suffix), aggregates[i].worth};
+        if (length > suffix && strcmp(name + length - suffix, aggregates[i].suffix) == 0) {
+            length -= suffix;
+            entry.is_aggregate = true;
+            entry.worth = aggregates[i].worth;
+            break;
+        }
     }
-    bool is_sample = strcmp(type, "aggregate") != 0;
-    return (struct entry){json, xstrdup(name), is_sample ? WORTH_SAMPLE : WORTH_NOTHING};
+    entry.benchmark = xstrndup(name, length);
+    return entry;
+}
+
+/*
+ * For files that do not number their benchmarks. Repetitions stand together before their
+ * aggregates, of which the mean is first; a run that no aggregate covers is a benchmark by itself.
+ */
+static void find_repetitions(struct gbench_entry *entries, size_t count)
+{
+    double covered = 0, stated = 0; /* runs that the aggregates below have room for; their count */
+    for (size_t i = count; i-- > 0;) {
+        struct gbench_entry *entry = &entries[i], *next = entry + 1;
+        bool same = i + 1 < count && strcmp(entry->benchmark, next->benchmark) == 0;
+        double iterations = number_at(entry->json, "iterations");
+        if (entry->is_aggregate) {
+            entry->continues = same && next->is_aggregate && next->worth != WORTH_MEAN;
+            stated = iterations;
+            covered = stated ? stated : INFINITY;
+            continue;
+        }
+        /* Before version 1.5 an aggregate has its runs' count of iterations, not their number. */
+        bool is_covered = same && (covered > 0 || iterations == stated);
+        entry->continues = is_covered || (same && number_at(next->json, "repetition_index") > 0);
+        covered = is_covered ? covered - (number_at(entry->json, "real_time") > 0) : 0;
+        stated = is_covered ? stated : -1;
+    }
 }
 
 /* "BM_Fill/rows:4" as "BM_Fill/rows=4", which makes /rows a key. */
@@ -97,7 +127,7 @@ static void add_counter(struct import *import, const char *key, const json_t *va
     const char *name = key + (*key == ' '); /* the mark of a repeated key */
     double factor = 1, taken;
     for (size_t i = 0; i < COUNT_OF(known_counters); i++) {
-        if (strcmp(key, known_counters[i].key) == 0) {
+        if (strcmp(name, known_counters[i].key) == 0) {
             name = known_counters[i].unit;
             factor = known_counters[i].factor;
         }
@@ -105,11 +135,9 @@ static void add_counter(struct import *import, const char *key, const json_t *va
     struct buffer unit = {0};
     field_clean(&unit, name);
     if (json_is_null(value))
-        strings_adopt(&import->notes,
-                      xprintf("counter \"%s\" is left out where it is not a finite number", name));
+        import_note(import, "counter \"%s\" is left out where it is not a finite number", name);
     else if (!unit.size || result_get(result, unit.data, &taken))
-        strings_adopt(&import->notes,
-                      xprintf("counter \"%s\" is left out: its name is empty or taken", name));
+        import_note(import, "counter \"%s\" is left out: its name is empty or taken", name);
     else
         result_set(result, unit.data, json_number_value(value) * factor);
     buffer_free(&unit);
@@ -122,12 +150,12 @@ static bool add_times(const struct gbench *gbench, const json_t *json, struct re
     double ns = nanoseconds_in(*unit ? unit : "ns");
     if (ns == 0)
         return error_set(err, "time_unit is \"%s\", not ns, us, ms or s", unit);
-    double real = json_number_value(json_object_get(json, "real_time")) * ns;
-    double threads = json_number_value(json_object_get(json, "threads"));
+    double real = number_at(json, "real_time") * ns;
+    double threads = number_at(json, "threads");
     if (gbench->time_is_per_thread && threads > 1) {
         real /= threads;
-        strings_add(&gbench->import->notes, "with threads, ns/op is real_time over their number: "
-                                            "wall time over all iterations, as in Go");
+        import_note(gbench->import, "with threads, ns/op is real_time over their number: "
+                                    "wall time over all iterations, as in Go");
     }
     result_set(result, "ns/op", real);
     const json_t *cpu = json_object_get(json, "cpu_time");
@@ -162,27 +190,26 @@ static void add_counters(struct import *import, json_t *json, struct result *res
     ARRAY_SORT(result->values + times, result->count - times, by_unit);
 }
 
-static bool add_entry(const struct gbench *gbench, const struct entry *entry, struct error *err)
+static bool add_entry(const struct gbench *gbench, const struct gbench_entry *entry,
+                      struct error *err)
 {
-    double iterations = json_number_value(json_object_get(entry->json, "iterations"));
-    struct result result = {.iterations = iterations_from(iterations)};
+    struct result result = {.iterations = iterations_from(number_at(entry->json, "iterations"))};
     if (!check_entry(entry->json, err) || !add_times(gbench, entry->json, &result, err))
         return false;
     if (entry->worth != WORTH_SAMPLE) {
         result.iterations = 1; /* an aggregate's count is of repetitions */
-        strings_add(&gbench->import->notes,
-                    "where the file has only aggregates, the median (or else "
-                    "the mean) stands as a single sample");
+        import_note(gbench->import, "where the file has only aggregates, the median (or else "
+                                    "the mean) stands as a single sample");
     }
     add_counters(gbench->import, entry->json, &result);
     char *name = with_keys(entry->benchmark);
-    import_add(gbench->import, entry->benchmark, name, &result);
+    import_add(gbench->import, entry->scope, name, &result);
     free(name);
     return true;
 }
 
 /* A run that failed or was skipped still has times, of zero. */
-static void discard_if_void(struct import *import, struct entry *entry)
+static void discard_if_void(struct import *import, struct gbench_entry *entry)
 {
     const json_t *json = entry->json;
     char *why = NULL;
@@ -190,38 +217,81 @@ static void discard_if_void(struct import *import, struct entry *entry)
         why = xprintf("it failed: %s", text_at(json, "error_message"));
     else if (json_is_true(json_object_get(json, "skipped")))
         why = xprintf("it was skipped: %s", text_at(json, "skip_message"));
+    else if (*text_at(json, GBENCH_UNUSABLE))
+        why = xstrdup(text_at(json, GBENCH_UNUSABLE));
     else if (!*entry->benchmark || !json_is_number(json_object_get(json, "real_time")))
         why = xstrdup("it lacks a name or a real_time");
     if (why && entry->worth != WORTH_NOTHING) {
-        strings_adopt(&import->notes,
-                      xprintf("a run of %s is left out: %s", entry->benchmark, why));
+        import_note(import, "a run of %s is left out: %s", entry->benchmark, why);
         entry->worth = WORTH_NOTHING;
     }
     free(why);
 }
 
-static json_int_t best_worth(const struct gbench *gbench, const struct entry *entry)
+static int by_registration(const void *left, const void *right)
 {
-    return json_integer_value(json_object_get(gbench->best, entry->benchmark));
+    const struct gbench_entry *a = *(struct gbench_entry *const *)left,
+                              *b = *(struct gbench_entry *const *)right;
+    static const char *const keys[] = {"family_index", "per_family_instance_index"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (number_at(a->json, keys[i]) != number_at(b->json, keys[i]))
+            return ORDER(number_at(a->json, keys[i]), number_at(b->json, keys[i]));
+    return ORDER(a, b);
 }
 
-static bool add_entries(struct gbench *gbench, const json_t *list, struct error *err)
+/* In the order of registration, so that random interleaving does not swap NAME and NAME#01. */
+static void name_benchmarks(struct import *import, struct gbench_entry *entries, size_t count,
+                            const char *program)
+{
+    struct gbench_entry **sorted = xcalloc(count, sizeof(struct gbench_entry *));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &entries[i];
+    qsort(sorted, count, sizeof(struct gbench_entry *), by_registration);
+    struct hash earlier = {0}; /* how many benchmarks of each name have ended */
+    for (size_t i = 0; i < count; i++) {
+        struct gbench_entry *entry = sorted[i];
+        size_t *ended =
+            hash_get(&earlier, entry->benchmark, strlen(entry->benchmark), sizeof *ended);
+        if (json_object_get(entry->json, "family_index"))
+            entry->scope =
+                xprintf("%.0f.%.0f %s", number_at(entry->json, "family_index"),
+                        number_at(entry->json, "per_family_instance_index"), entry->benchmark);
+        else
+            entry->scope = xprintf("%zu %s %s", *ended, program, entry->benchmark);
+        *ended += !entry->continues;
+        char *name = with_keys(entry->benchmark);
+        if (entry->worth != WORTH_NOTHING)
+            import_name(import, entry->scope, name);
+        free(name);
+    }
+    hash_free(&earlier);
+    free(sorted);
+}
+
+/* The entries of one run of a program. */
+static bool add_entries(const struct gbench *gbench, const json_t *list, const char *program,
+                        struct error *err)
 {
     size_t count = json_array_size(list);
-    struct entry *entries = xcalloc(count, sizeof *entries);
-    for (size_t i = 0; i < count; i++) {
+    struct gbench_entry *entries = xcalloc(count, sizeof *entries);
+    for (size_t i = 0; i < count; i++)
         entries[i] = classify(json_array_get(list, i));
-        discard_if_void(gbench->import, &entries[i]);
-        if (entries[i].worth > best_worth(gbench, &entries[i]))
-            json_object_set_new(gbench->best, entries[i].benchmark, json_integer(entries[i].worth));
+    find_repetitions(entries, count);
+    name_benchmarks(gbench->import, entries, count, program);
+    struct hash best = {0};
+    for (struct gbench_entry *entry = entries; entry < entries + count; entry++) {
+        discard_if_void(gbench->import, entry);
+        entry->best = hash_get(&best, entry->scope, strlen(entry->scope), sizeof *entry->best);
+        *entry->best = MAX(*entry->best, entry->worth);
     }
     bool ok = true;
-    for (size_t i = 0; i < count; i++) {
-        const struct entry *entry = &entries[i];
-        if (ok && entry->worth != WORTH_NOTHING && entry->worth == best_worth(gbench, entry))
+    for (struct gbench_entry *entry = entries; entry < entries + count; entry++) {
+        if (ok && entry->worth != WORTH_NOTHING && entry->worth == *entry->best)
             ok = add_entry(gbench, entry, err) || error_wrap(err, "%s", entry->benchmark);
         free(entry->benchmark);
+        free(entry->scope);
     }
+    hash_free(&best);
     free(entries);
     return ok;
 }
@@ -248,14 +318,20 @@ static json_t *parse(const char *data, size_t size, struct error *err)
 
 bool import_gbench(struct import *import, const char *data, size_t size, struct error *err)
 {
-    if (size == 0)
-        return true; /* what a filter that matches nothing leaves */
-    json_t *root = check_not_utf16(data, size, err) ? parse(data, size, err) : NULL;
+    size_t start = 0;
+    while (start < size && strchr(UTF8_BYTE_ORDER_MARK " \t\r\n", data[start]))
+        start++;
+    bool is_json = start < size && data[start] == '{';
+    json_t *root = is_json ? parse(data, size, err) : gbench_console_parse(import, data, size, err);
     if (!root)
         return false;
-    struct gbench gbench = {import, is_per_thread(root), json_object()};
-    bool ok = add_entries(&gbench, json_object_get(root, "benchmarks"), err);
-    json_decref(gbench.best);
+    struct gbench gbench = {import, is_per_thread(root)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < (is_json ? 1 : json_array_size(root)); i++) {
+        const json_t *run = is_json ? root : json_array_get(root, i);
+        ok = add_entries(&gbench, json_object_get(run, "benchmarks"), text_at(run, "executable"),
+                         err);
+    }
     json_decref(root);
     return ok;
 }

@@ -13,6 +13,7 @@
 
 /* Enough to keep every digit that another harness means. */
 enum { IMPORTED_DIGITS = 10 };
+enum { NOTES_LIMIT = 1000 };
 
 static void put_go_name(struct buffer *out, const char *name)
 {
@@ -25,47 +26,69 @@ static void put_go_name(struct buffer *out, const char *name)
     out->data[length] = (char)toupper((unsigned char)out->data[length]);
 }
 
-static json_t *new_name(struct import *import, const char *original)
+void import_note(struct import *import, const char *format, ...)
+{
+    if (import->notes.count > NOTES_LIMIT)
+        return;
+    va_list args;
+    va_start(args, format);
+    char *text = xvprintf(format, args);
+    va_end(args);
+    notes_add(&import->notes, "%s",
+              import->notes.count < NOTES_LIMIT ? text : "further notes are left out");
+    free(text);
+}
+
+static size_t *uses_of(struct import *import, const struct buffer *name)
+{
+    return hash_get(&import->uses, name->data, name->size, sizeof(size_t));
+}
+
+static char *new_name(struct import *import, const char *original)
 {
     struct buffer name = {0};
     put_go_name(&name, original);
-    json_int_t uses = json_integer_value(json_object_get(import->uses, name.data));
-    json_object_set_new_nocheck(import->uses, name.data, json_integer(uses + 1));
-    if (uses > 0) {
-        buffer_printf(&name, "#%02" JSON_INTEGER_FORMAT, uses);
-        strings_adopt(&import->notes,
-                      xprintf("two benchmarks have the same name; one is now %s", name.data));
+    size_t plain = name.size, *uses = uses_of(import, &name);
+    /* Another benchmark may have been given, or be called, NAME#01. */
+    for (bool taken = (*uses)++ > 0; taken; *uses += taken) {
+        name.size = plain;
+        buffer_printf(&name, "#%02zu", *uses - 1);
+        taken = (*uses_of(import, &name))++ > 0;
     }
+    if (name.size > plain)
+        import_note(import, "two benchmarks have the same name; one is now %s", name.data);
     /* Without a count of CPUs after it, "SHA-256" would read as SHA on 256 of them. */
     if (import->cpus > 1 || name_stem_length(name.data) < name.size)
         buffer_printf(&name, "-%" PRIu64, import->cpus ? import->cpus : 1);
-    json_t *string = json_string_nocheck(name.data);
-    buffer_free(&name);
-    return string;
+    return buffer_take(&name);
+}
+
+const char *import_name(struct import *import, const char *scope, const char *name)
+{
+    char *identity = xprintf("%zu:%s%s", strlen(scope), scope, name);
+    char **given = hash_get(&import->names, identity, strlen(identity), sizeof *given);
+    free(identity);
+    if (!*given)
+        *given = new_name(import, name);
+    return *given;
 }
 
 void import_add(struct import *import, const char *scope, const char *name, struct result *result)
 {
-    if (!import->names) {
-        import->names = json_object();
-        import->uses = json_object();
-    }
-    char *identity = xprintf("%s\n%s", scope, name);
-    if (!json_object_get(import->names, identity))
-        json_object_set_new_nocheck(import->names, identity, new_name(import, name));
-    result->name = xstrdup(json_string_value(json_object_get(import->names, identity)));
+    result->name = xstrdup(import_name(import, scope, name));
     if (result->count)
         result_format_digits(result, 0, IMPORTED_DIGITS, &import->lines);
     result_free(result);
-    free(identity);
 }
 
 void import_free(struct import *import)
 {
+    for (char **name = hash_first(&import->names); name; name = hash_next(name))
+        free(*name);
+    hash_free(&import->names);
+    hash_free(&import->uses);
     buffer_free(&import->lines);
-    strings_free(&import->notes);
-    json_decref(import->names);
-    json_decref(import->uses);
+    notes_free(&import->notes);
 }
 
 double nanoseconds_in(const char *unit)
@@ -98,4 +121,15 @@ json_t *import_json(const char *data, size_t size, struct error *err)
     if (!json)
         error_format(err, "bad JSON on line %d: %s", problem.line, problem.text);
     return json;
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
 }

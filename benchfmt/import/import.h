@@ -1,6 +1,8 @@
 /* Turns the results of other harnesses into benchfmt. */
 #pragma once
 
+#include "base/hash.h"
+#include "base/notes.h"
 #include "benchfmt/result.h"
 
 #include <jansson.h>
@@ -14,16 +16,17 @@ struct import {
     const char *baseline; /* Criterion: the saved run to read */
 
     struct buffer lines;
-    struct strings notes; /* what was left out or changed, and why */
-    json_t *names;        /* the name given to each benchmark, by its identity */
-    json_t *uses;         /* how many benchmarks came to each name */
+    struct notes notes; /* what was left out or changed, and why */
+    struct hash names;  /* the name given to each benchmark, by its identity */
+    struct hash uses;   /* how many benchmarks came to each name */
 };
 
 /* Each adds lines and notes. Input without results is not an error here. */
 bool import_libtest(struct import *import, const char *data, size_t size, struct error *err);
 bool import_gbench(struct import *import, const char *data, size_t size, struct error *err);
+bool import_hyperfine(struct import *import, const char *data, size_t size, struct error *err);
 /* One benchmark, from the contents of its benchmark.json and sample.json. */
-bool import_criterion(struct import *import, const struct buffer *benchmark,
+bool import_criterion(struct import *import, const char *directory, const struct buffer *benchmark,
                       const struct buffer *sample, struct error *err);
 /* Every benchmark under the directory. */
 bool import_criterion_tree(struct import *import, const char *directory, struct error *err);
@@ -33,10 +36,16 @@ void import_free(struct import *import);
 /* The rest is for the importers. */
 
 /*
- * Adds a line for the result, which has no name yet, and frees it. Benchmarks of different `scope`
- * or `name` never share a name in benchfmt, where they would pass for samples of one.
+ * The benchmark's name in benchfmt. Those of different `scope` or `name` never share one, as they
+ * would pass for samples of one benchmark. The first to ask gets the plain name, so ask for one
+ * that failed too: the next must not take its place.
  */
+const char *import_name(struct import *import, const char *scope, const char *name);
+
+/* Adds a line for the result, which has no name yet, and frees it. */
 void import_add(struct import *import, const char *scope, const char *name, struct result *result);
+
+void import_note(struct import *import, const char *format, ...) PRINTF_LIKE(2);
 
 /* Nanoseconds in "us", "ms" and the like; 0 for anything else. */
 double nanoseconds_in(const char *unit);
@@ -46,3 +55,6 @@ uint64_t iterations_from(double number);
 
 /* Parses JSON, with every number as a real. */
 json_t *import_json(const char *data, size_t size, struct error *err);
+/* A member of an object; 0 or "" if it has none of that type. */
+double number_at(const json_t *object, const char *key);
+const char *text_at(const json_t *object, const char *key);

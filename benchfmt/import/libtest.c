@@ -2,29 +2,74 @@
 #include "benchfmt/import/import.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "benchfmt/lines.h"
 #include "benchfmt/name.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #define BLANKS " \t"
 
+/*
+ * A section is the output of one test program. Sections are repeats of one another if they have the
+ * same target and list the same tests, which a first pass over the text finds out.
+ */
 struct libtest {
     struct import *import;
     struct buffer target;  /* from cargo's latest "Running" line */
     struct buffer pending; /* the name of a test whose outcome is still to come */
+    bool surveying;
+    uint64_t *listings; /* of each section: a hash of its tests' names, in any order */
+    size_t section, section_count;
+    bool headed;      /* the section has a first line; if not, it may be several runs */
+    struct hash seen; /* how often each name has come in the section */
 };
+
+static void start_section(struct libtest *libtest, bool headed)
+{
+    if (libtest->surveying)
+        (void)ARRAY_PUSH(libtest->listings, libtest->section_count);
+    libtest->section++;
+    libtest->headed = headed;
+    hash_free(&libtest->seen);
+}
+
+static void list_test(struct libtest *libtest, const char *name)
+{
+    uint64_t hash = 0;
+    for (; *name; name++)
+        hash = random_next(&(uint64_t){hash ^ (unsigned char)*name});
+    if (libtest->surveying && libtest->headed)
+        libtest->listings[libtest->section - 1] += hash;
+}
+
+/* Call once for each outcome. */
+static char *next_scope(struct libtest *libtest, const char *name)
+{
+    size_t *seen = hash_get(&libtest->seen, name, strlen(name), sizeof *seen);
+    *seen += libtest->headed;
+    return xprintf("%" PRIx64 " %zu %s", libtest->listings[libtest->section - 1],
+                   *seen - libtest->headed, buffer_text(&libtest->target));
+}
 
 static void leave_out(struct libtest *libtest, const char *name, const char *why)
 {
-    strings_adopt(&libtest->import->notes, xprintf("%s is left out: %s", name, why));
+    if (libtest->surveying)
+        return;
+    char *scope = next_scope(libtest, name);
+    import_name(libtest->import, scope, name);
+    import_note(libtest->import, "%s is left out: %s", name, why);
+    free(scope);
 }
 
 static void add_result(struct libtest *libtest, const char *name, double value, const char *unit,
                        double megabytes)
 {
+    if (libtest->surveying)
+        return;
     if (value == 0) {
         leave_out(libtest, name, "it reports 0, so it never iterated or was too quick to measure");
         return;
@@ -39,7 +84,9 @@ static void add_result(struct libtest *libtest, const char *name, double value, 
     result_set(&result, clean.data, ns > 0 ? value * ns : value);
     if (megabytes > 0)
         result_set(&result, "MB/s", megabytes);
-    import_add(libtest->import, buffer_text(&libtest->target), name, &result);
+    char *scope = next_scope(libtest, name);
+    import_add(libtest->import, scope, name, &result);
+    free(scope);
     buffer_free(&clean);
 }
 
@@ -79,16 +126,19 @@ static bool parse_outcome(struct libtest *libtest, const char *name, char *text)
 static void take_json(struct libtest *libtest, const char *text)
 {
     json_t *event = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
-    const char *type = "", *name = NULL, *outcome = "";
-    double median = 0, megabytes = 0;
+    const char *type = text_at(event, "type"), *name = text_at(event, "name"),
+               *outcome = text_at(event, "event");
+    bool starts = strcmp(outcome, "started") == 0;
+    if (strcmp(type, "suite") == 0)
+        start_section(libtest, starts);
+    else if (*name && !starts)
+        list_test(libtest, name);
     /* In spite of its name, mib_per_second is in decimal megabytes. */
-    if (json_unpack(event, "{s:s, s:s, s?s, s?F, s?F}", "type", &type, "name", &name, "event",
-                    &outcome, "median", &median, "mib_per_second", &megabytes) == 0) {
-        if (strcmp(type, "bench") == 0)
-            add_result(libtest, name, median, "ns/iter", megabytes);
-        else if (strcmp(outcome, "failed") == 0)
-            leave_out(libtest, name, "it failed");
-    }
+    if (*name && strcmp(type, "bench") == 0)
+        add_result(libtest, name, number_at(event, "median"), "ns/iter",
+                   number_at(event, "mib_per_second"));
+    else if (*name && strcmp(outcome, "failed") == 0)
+        leave_out(libtest, name, "it failed");
     json_decref(event);
 }
 
@@ -115,7 +165,17 @@ static char *take_name(struct libtest *libtest, char *text)
         end--;
     buffer_clear(&libtest->pending);
     buffer_append(&libtest->pending, name, (size_t)(end - name));
+    list_test(libtest, buffer_text(&libtest->pending));
     return dots + 4 + strspn(dots + 4, BLANKS);
+}
+
+/* "running 6 tests" */
+static bool is_heading(const char *text)
+{
+    static const char word[] = "running ";
+    const char *count = starts_with(text, word) ? text + strlen(word) : "";
+    return isdigit((unsigned char)*count) &&
+           starts_with(count + strspn(count, "0123456789"), " test");
 }
 
 /* The harness prints a name before it measures, so a log line can come between name and outcome. */
@@ -128,6 +188,9 @@ static bool take_line(void *context, char *text, size_t number, struct error *er
         take_json(libtest, text);
     } else if (starts_with(text, "Running ") && strstr(text, "/deps/")) {
         take_target(libtest, text);
+        start_section(libtest, true);
+    } else if (is_heading(text) || starts_with(text, "test result: ")) {
+        start_section(libtest, is_heading(text));
     } else if (*name && starts_with(text, "FAILED")) {
         leave_out(libtest, name, "it failed");
         buffer_clear(&libtest->pending);
@@ -144,8 +207,16 @@ static bool take_line(void *context, char *text, size_t number, struct error *er
 bool import_libtest(struct import *import, const char *data, size_t size, struct error *err)
 {
     struct libtest libtest = {.import = import};
-    bool ok = lines_parse(data, size, take_line, &libtest, err);
-    buffer_free(&libtest.target);
-    buffer_free(&libtest.pending);
+    bool ok = true;
+    for (int pass = 0; ok && pass < 2; pass++) {
+        libtest.surveying = pass == 0;
+        libtest.section = 0;
+        start_section(&libtest, false);
+        ok = lines_parse(data, size, take_line, &libtest, err);
+        buffer_free(&libtest.target);
+        buffer_free(&libtest.pending);
+    }
+    hash_free(&libtest.seen);
+    free(libtest.listings);
     return ok;
 }

@@ -31,13 +31,21 @@ static void put_cpu(struct buffer *out)
 }
 #endif
 
-void machine_header(struct buffer *out, const char *pkg)
+void machine_config(struct buffer *out, const char *pkg, const char *cpu)
 {
     benchfmt_config(out, "goos", "linux");
     benchfmt_config(out, "goarch", GOARCH);
     if (pkg)
         benchfmt_config(out, "pkg", pkg);
-    put_cpu(out);
+    if (cpu)
+        benchfmt_config(out, "cpu", cpu);
+    else
+        put_cpu(out);
+}
+
+void machine_header(struct buffer *out, const char *pkg)
+{
+    machine_config(out, pkg, NULL);
     benchfmt_comment(out, "cperf", CPERF_RELEASE);
     struct utsname system;
     if (uname(&system) == 0)

@@ -1,8 +1,12 @@
-"""cperf convert: Criterion, libtest and Google Benchmark."""
+"""cperf convert: Criterion, libtest, Google Benchmark and hyperfine."""
 
 import json
 
 from support import Case, by_name, cperf, results
+
+
+def times(done):
+    return [(r.name.removeprefix("Benchmark"), r.values["ns/op"]) for r in results(done.stdout)]
 
 
 class Criterion(Case):
@@ -46,6 +50,12 @@ class Criterion(Case):
         self.assertEqual(
             list(by_name(self.convert().stdout)), ["Hash/SHA-256-1", "A_b", "A_b#01", "X_y"]
         )
+
+    def test_equal_names_and_names_that_look_numbered_stay_apart(self):
+        for i, name in enumerate(["a#01", "a", "a", "a#02", "A"]):
+            self.save(f"{i}/new", name, [1], [i + 1])
+        expected = [("A#01", 1), ("A", 2), ("A#02", 3), ("A#02#01", 4), ("A#03", 5)]
+        self.assertEqual(times(self.convert()), expected)
 
     def test_a_damaged_or_empty_tree_is_an_error(self):
         self.assertIn("no usable benchmark results", self.convert(status=1).stderr)
@@ -106,6 +116,20 @@ test result: FAILED. 0 passed; 1 failed; 1 ignored; 4 measured
         names = [result.name for result in results(self.convert(text).stdout)]
         self.assertEqual(names, ["BenchmarkSum", "BenchmarkSum#01", "BenchmarkSum"])
 
+    def test_equal_names_stay_apart_without_cargos_lines(self):
+        def section(*names):
+            rows = [f"test {name} ... bench: 5 ns/iter (+/- 1)\n" for name in names]
+            return f"running {len(rows)} tests\n{''.join(rows)}test result: ok.\n"
+
+        for text, names in [
+            (section("a", "sum") + section("b", "sum"), "A Sum B Sum#01"),
+            (section("a", "sum") + section("sum", "a"), "A Sum Sum A"),
+            (section("sum", "sum") * 2, "Sum Sum#01 Sum Sum#01"),
+            (section("sum", "sum").replace("bench: 5", "FAILED", 1), "Sum#01"),
+            ("test sum ... bench: 5 ns/iter (+/- 1)\n" * 2, "Sum Sum"),
+        ]:
+            self.assertEqual([name for name, _ in times(self.convert(text))], names.split())
+
     def test_no_result_and_a_doubtful_number_are_errors(self):
         self.assertIn("no usable", self.convert("running 0 tests\n", status=1).stderr)
         for number in ["1,5", "1.234,567", "1 234", "nan"]:
@@ -128,6 +152,35 @@ class GoogleBenchmark(Case):
         )
         found = [(r.name, r.values["ns/op"]) for r in results(done.stdout)]
         self.assertEqual(found, [("BenchmarkBM_A/n=8", 2e3), ("BenchmarkBM_A/n=8", 3e6)])
+
+    def test_a_slower_benchmark_does_not_hide_behind_another_of_its_name(self):
+        def side(name, second, order):
+            entries = [
+                f'"name": "A", "family_index": {family}, "real_time": {time + i / 10}'
+                for i in range(6)
+                for family, time in [(0, 900), (1, second)][::order]
+            ]
+            return self.write(name, self.convert(*entries).stdout)
+
+        old, new = side("old", 100, 1), side("new", 300, -1)
+        done = cperf("compare", "-fail-above", "ns/op=5%", old, new, status=3)
+        self.assertRegex(done.stdout, r"A#01 .*\+199\.50%")
+
+    def test_equal_names_stay_apart_in_every_version(self):
+        one, two = '"name": "A", "real_time": 1', '"name": "A", "real_time": 2'
+        mean = '"name": "A_mean", "real_time": 7, "iterations": 2'
+        instance = ', "family_index": 0, "per_family_instance_index": '
+        again = ', "repetition_index": 1'
+        for entries, expected in [
+            ([one + instance + "0", two + instance + "1"], [("A", 1), ("A#01", 2)]),
+            ([one, two], [("A", 1), ("A#01", 2)]),
+            ([one, one + again, two], [("A", 1), ("A", 1), ("A#01", 2)]),
+            ([one, one, mean, two, two, mean], [("A", 1)] * 2 + [("A#01", 2)] * 2),
+            ([one, two, two, mean], [("A", 1), ("A#01", 2), ("A#01", 2)]),
+            ([mean, mean], [("A", 7), ("A#01", 7)]),
+            ([one + ', "error_occurred": true', two], [("A#01", 2)]),
+        ]:
+            self.assertEqual(times(self.convert(*entries)), expected)
 
     def test_the_median_stands_in_when_there_are_only_aggregates(self):
         done = self.convert(
@@ -176,3 +229,102 @@ class GoogleBenchmark(Case):
         self.assertIn("did you mean gbench", cperf("convert", "gbnch", "-", status=2).stderr)
         cperf("convert", "gbench", "-epochs", 6, "-", status=2)
         cperf("convert", "gbench", "-cpu", "1,2", "-", status=2)
+
+
+class GoogleBenchmarkConsole(Case):
+    HEADER = "Benchmark          Time             CPU   Iterations"
+
+    def convert(self, *lines, status=0):
+        return cperf("convert", "gbench", "-", input="\n".join(lines), status=status)
+
+    def test_a_row_gives_the_digits_that_it_prints(self):
+        row = (
+            "BM_A<int, 2>/n:8   4.80 us   2.09 us   1161 bytes_per_second=2G/s cache hits=1.5k "
+            "inverse=3.5ns items_per_second=2.5M/s pages=4Ki tiny=-400u undefined=-nan n=5 words"
+        )
+        values = {"ns/op": 4800, "cpu-ns/op": 2090, "MB/s": 2147.483648, "cache_hits": 1500}
+        values |= {"inverse": 3.5e-9, "items/s": 2.5e6, "pages": 4096, "tiny": -4e-4}
+        coloured = "\033[0;32m" + row.replace("1161", "\033[m\033[0;36m1161\033[m")
+        for text in (row, coloured, " ".join(row.split()) + "\r\n"):
+            done = self.convert("set up in 5 ms", self.HEADER + " UserCounters...", text)
+            self.assertEqual(results(done.stdout), [("BenchmarkBM_A<int,_2>/n=8", 1161, values)])
+
+    def test_tabular_counters_take_their_names_from_the_header(self):
+        done = self.convert(
+            self.HEADER + " bytes_per_second calls per item       rate",
+            "A               5.00 ns         5.00 ns           10            1Mi/s              7"
+            "       2k/s 12 apples",
+            self.HEADER,
+            "B               5.00 ns         5.00 ns           10 12 apples",
+            "C                  5 ns            5 ns           10       1MB/s   2k items/s",
+        )
+        self.assertEqual(
+            [dict(list(line.values.items())[2:]) for line in results(done.stdout)],
+            [
+                {"MB/s": 1.048576, "calls_per_item": 7, "rate": 2000},
+                {},
+                {"MB/s": 1.048576, "items/s": 2048},
+            ],
+        )
+
+    def test_only_runs_that_worked_are_samples(self):
+        done = self.convert(
+            *["A  1 ns  1 ns  50", "A  2 ns  2 ns  50"],
+            *[f"A_{name}  9 ns  9 ns  2" for name in ("mean", "median", "stddev")],
+            *["A_cv  4.4 %  4.4 %  2", "A_max  9 ns  9 ns  2", "A_BigO  3.5 N  3.5 N"],
+            *["A  3 ns  3 ns  70", "B_mean  4 ns  4 ns  60", "B_median  5 ns  5 ns  40"],
+            *["C  ERROR OCCURRED: 'no disk'", "D  SKIPPED: 'no GPU'", "E  0.000 ms  0.000 ms  9"],
+        )
+        expected = [("A", 1), ("A", 2), ("A#01", 3), ("B_mean", 4), ("B_median", 5)]
+        self.assertEqual(times(done), expected)
+        self.assertRegex(done.stderr, "failed: no disk\n.*skipped: no GPU\n.*E is left out")
+
+    def test_concatenated_runs_are_samples(self):
+        table = [self.HEADER, "A  1 ns  1 ns  50", "A  2 ns  2 ns  60"]
+        for context in ([], ["Running ./a", "Run on (2 X 2600 MHz CPU s)"]):
+            self.assertEqual(
+                times(self.convert(*(context + table) * 2)), [("A", 1), ("A#01", 2)] * 2
+            )
+
+    def test_a_damaged_row_and_csv_name_the_cause(self):
+        for row in ("A    4.80 ns    4.", "A  4 ns  4 ns", "A  4,80 ns  4,80 ns  9"):
+            self.assertIn("line 2", self.convert(self.HEADER, row, status=1).stderr)
+        done = self.convert("name,iterations,real_time", '"A",1,1', status=1)
+        self.assertRegex(done.stderr, "CSV.*--benchmark_format=json")
+
+
+class Hyperfine(Case):
+    def convert(self, *entries, status=0):
+        text = json.dumps({"results": [{"times": [1], **entry} for entry in entries]})
+        return cperf("convert", "hyperfine", "-", input=text, status=status)
+
+    def test_each_run_is_a_line_and_each_parameter_a_key(self):
+        done = self.convert(
+            *[
+                {"command": f"bzip2 -{n} a/b", "times": t, "parameters": {"f": "a/b", "n": n}}
+                for n, t in [("2", [0.5, 0.001234567]), ("1", [2])]
+            ]
+        )
+        name = "Bzip2_-{n}_{f}/f=a_b/n="
+        self.assertEqual(times(done), [(name + "2", 5e8), (name + "2", 1234567), (name + "1", 2e9)])
+
+    def test_failed_runs_are_left_out_and_equal_commands_stay_apart(self):
+        done = self.convert(
+            {"command": "a", "exit_codes": [1]},
+            {"command": "a", "times": [1, 2, 3], "exit_codes": [None, 0, 2]},
+            {"command": "A"},
+        )
+        self.assertEqual(times(done), [("A#01", 2e9), ("A#02", 1e9)])
+        self.assertIn("2 of 3 runs of BenchmarkA#01 are left out", done.stderr)
+        self.convert({"command": "a", "exit_codes": [1]}, status=1)
+
+    def test_bad_input_names_the_cause(self):
+        for entry, cause in [
+            ({}, "no command"),
+            ({"command": "a", "times": ["1"]}, "run 1 is not a number"),
+            ({"command": "a", "exit_codes": []}, "equally long"),
+            ({"command": "a", "parameters": {str(i): "" for i in range(65)}}, "limit of 64"),
+        ]:
+            self.assertIn(cause, self.convert(entry, status=1).stderr)
+        done = cperf("convert", "hyperfine", "-", input="command,mean\na,1\n", status=1)
+        self.assertIn("--export-json", done.stderr)

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct import import = {.cpus = size % 3, .epochs = size % 4};
     struct error err;
     parts_cut(data, size, files, PARTS);
-    import_criterion(&import, &files[BENCHMARK], &files[SAMPLE], &err);
+    import_criterion(&import, "", &files[BENCHMARK], &files[SAMPLE], &err);
     check_converted(&import);
     parts_free(files, PARTS);
     return 0;

@@ -1,4 +1,4 @@
-/* Google Benchmark's JSON. */
+/* Google Benchmark's JSON and console text. */
 #include "tests/fuzz/converted.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
