@@ -271,6 +271,8 @@ static bool take_line(void *context, char *text, size_t number, struct error *er
     char *columns = starts_with(text, "Benchmark") ? strstr(text, " Iterations") : NULL;
     if (starts_with(text, "name,iterations,"))
         return error_set(err, "this is Google Benchmark's CSV, which is not read; " USE_JSON);
+    if (starts_with(text, "\"benchmarks\":"))
+        return error_set(err, "there is other text before the JSON; use --benchmark_out=FILE");
     if (columns && strstr(text, " Time ")) {
         buffer_clear(&console->columns);
         buffer_puts(&console->columns, columns + strlen(" Iterations"));

@@ -83,7 +83,9 @@ static char *name_of(const json_t *result, const struct strings *templates)
             uses_to_give(best, command, parameters))
             best = templates->items[i];
     struct buffer name = {0};
-    buffer_puts(&name, best);
+    char *trimmed = xstrdup(best);
+    buffer_puts(&name, text_trim(trimmed));
+    free(trimmed);
     for (EACH_PARAMETER(at, parameters)) {
         char *pair = xprintf("%s=%s", json_object_iter_key(at), value_of(at));
         size_t start = name.size + 1;

@@ -123,7 +123,8 @@ static bool parse_outcome(struct libtest *libtest, const char *name, char *text)
     return true;
 }
 
-static void take_json(struct libtest *libtest, const char *text)
+/* Fails at a damaged result. A benchmark may print braces too. */
+static bool take_json(struct libtest *libtest, const char *text)
 {
     json_t *event = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
     const char *type = text_at(event, "type"), *name = text_at(event, "name"),
@@ -134,12 +135,16 @@ static void take_json(struct libtest *libtest, const char *text)
     else if (*name && !starts)
         list_test(libtest, name);
     /* In spite of its name, mib_per_second is in decimal megabytes. */
-    if (*name && strcmp(type, "bench") == 0)
+    bool is_bench = event ? strcmp(type, "bench") == 0
+                          : strstr(text, "\"median\":") && strstr(text, "\"bench\"");
+    bool whole = *name && json_is_number(json_object_get(event, "median"));
+    if (is_bench && whole)
         add_result(libtest, name, number_at(event, "median"), "ns/iter",
                    number_at(event, "mib_per_second"));
     else if (*name && strcmp(outcome, "failed") == 0)
         leave_out(libtest, name, "it failed");
     json_decref(event);
+    return !is_bench || whole;
 }
 
 /* "benches/a.rs (target/release/deps/a-5f0c)", without the hash, which changes with the build. */
@@ -185,7 +190,9 @@ static bool take_line(void *context, char *text, size_t number, struct error *er
     text = take_name(libtest, text + strspn(text, BLANKS));
     const char *name = buffer_text(&libtest->pending);
     if (*text == '{') {
-        take_json(libtest, text);
+        if (!take_json(libtest, text))
+            return error_set(err, "line %zu is not JSON with a name and a number as median",
+                             number);
     } else if (starts_with(text, "Running ") && strstr(text, "/deps/")) {
         take_target(libtest, text);
         start_section(libtest, true);

@@ -132,6 +132,9 @@ test result: FAILED. 0 passed; 1 failed; 1 ignored; 4 measured
 
     def test_no_result_and_a_doubtful_number_are_errors(self):
         self.assertIn("no usable", self.convert("running 0 tests\n", status=1).stderr)
+        for median in ['"5"}', "NaN}", "5"]:
+            done = self.convert(f'\n{{"type": "bench", "name": "a", "median": {median}', status=1)
+            self.assertIn("line 2", done.stderr)
         for number in ["1,5", "1.234,567", "1 234", "nan"]:
             done = self.convert(f"\ntest a ... bench: {number} ns/iter (+/- 1)", status=1)
             self.assertIn("line 2", done.stderr)
@@ -291,6 +294,8 @@ class GoogleBenchmarkConsole(Case):
             self.assertIn("line 2", self.convert(self.HEADER, row, status=1).stderr)
         done = self.convert("name,iterations,real_time", '"A",1,1', status=1)
         self.assertRegex(done.stderr, "CSV.*--benchmark_format=json")
+        done = self.convert("hello", "{", '  "benchmarks": [', status=1)
+        self.assertIn("other text before the JSON", done.stderr)
 
 
 class Hyperfine(Case):
@@ -312,7 +317,7 @@ class Hyperfine(Case):
         done = self.convert(
             {"command": "a", "exit_codes": [1]},
             {"command": "a", "times": [1, 2, 3], "exit_codes": [None, 0, 2]},
-            {"command": "A"},
+            {"command": " A "},
         )
         self.assertEqual(times(done), [("A#01", 2e9), ("A#02", 1e9)])
         self.assertIn("2 of 3 runs of BenchmarkA#01 are left out", done.stderr)
