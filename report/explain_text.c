@@ -1,7 +1,7 @@
 /* The report for a terminal. */
-#include "analysis/explain/report.h"
 #include "analysis/explain/words.h"
 #include "benchfmt/utf8.h"
+#include "report/explain_report.h"
 #include "report/paired_report.h"
 
 #include <math.h>

@@ -1,40 +1,13 @@
-/* Renders paired comparisons. */
+/* Describes paired comparisons: a table for each as it finishes, or one table of them all. */
 #include "report/paired_report.h"
 
 #include "analysis/compare/time_split.h"
 #include "base/memory.h"
 #include "benchfmt/scale.h"
-#include "report/escape.h"
-#include "report/grid.h"
+#include "report/gate_report.h"
+#include "report/json.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-enum { UNIT, OLD_VALUE, NEW_VALUE, CHANGE, INTERVAL, VERDICT, COLUMNS };
-
-struct row {
-    struct number_text cells[COLUMNS];
-};
-
-#define SET_CELL(row, column, ...)                                                                 \
-    snprintf((row)->cells[column].text, sizeof(row)->cells[column].text, __VA_ARGS__)
-
-char *comparison_name(const struct comparison *comparison, bool with_cpu)
-{
-    const char *name = comparison->name + strlen("Benchmark");
-    return with_cpu && comparison->threads > 1 ? xprintf("%s-%u", name, comparison->threads)
-                                               : xstrdup(name);
-}
-
-char *comparison_excuse(const struct comparison *comparison)
-{
-    const char *side = side_name(comparison->side);
-    if (comparison->status == ONE_SIDED)
-        return xprintf("only in %s", side);
-    return xprintf("%s in %s: %s", comparison->status == SIDE_FAILED ? "failed" : "skipped", side,
-                   comparison->message);
-}
 
 const char *paired_unit_verdict(const struct paired_unit *unit)
 {
@@ -47,35 +20,6 @@ const char *paired_unit_verdict(const struct paired_unit *unit)
     return rose == (better == BETTER_HIGHER) ? "better" : "worse";
 }
 
-static void set_verdict(struct row *row, const struct paired_unit *unit)
-{
-    if (!unit->pairs)
-        SET_CELL(row, VERDICT, "only in %s", side_name(isnan(unit->values[OLD]) ? NEW : OLD));
-    else if (isnan(unit->p))
-        SET_CELL(row, VERDICT, "need -count 2 or more");
-    else if (unit->low == 0 && unit->high == 0)
-        SET_CELL(row, VERDICT, "equal");
-    else
-        SET_CELL(row, VERDICT, "%s (p=%.3f)", paired_unit_verdict(unit), unit->p);
-}
-
-static struct row unit_row(const struct paired_unit *unit)
-{
-    struct row row = {0};
-    char *tidy = unit_tidy(unit->unit, NULL);
-    SET_CELL(&row, UNIT, "%s", tidy);
-    for (int side = OLD; side < SIDES; side++)
-        if (!isnan(unit->values[side]))
-            row.cells[OLD_VALUE + side] = scaled_in_unit(unit->values[side], unit->unit);
-    if (!isnan(unit->change))
-        SET_CELL(&row, CHANGE, "%+.2f%%", 100 * unit->change);
-    if (unit->low < unit->high)
-        SET_CELL(&row, INTERVAL, "[%+.2f%%, %+.2f%%]", 100 * unit->low, 100 * unit->high);
-    set_verdict(&row, unit);
-    free(tidy);
-    return row;
-}
-
 void comparison_heading(const struct comparison *comparison, bool with_cpu, struct buffer *out)
 {
     char *name = comparison_name(comparison, with_cpu);
@@ -83,14 +27,39 @@ void comparison_heading(const struct comparison *comparison, bool with_cpu, stru
     free(name);
 }
 
-static void put_row(struct grid *grid, const struct row *row)
+static void add_unit_columns(struct report_table *table, const char *first, double alpha)
 {
-    for (int column = 0; column < COLUMNS; column++) {
-        bool number = column >= OLD_VALUE && column <= CHANGE;
-        struct place place = {.align = number ? ALIGN_RIGHT : ALIGN_LEFT, .margin = "  "};
-        grid_add(grid, place, "%s", row->cells[column].text);
+    table_add_column(table, COLUMN_TEXT, "%s", first);
+    table_add_column(table, COLUMN_NUMBER, "old");
+    table_add_column(table, COLUMN_NUMBER, "new");
+    table_add_column(table, COLUMN_NUMBER, "change");
+    table_add_column(table, COLUMN_TEXT, "%g%% interval", 100 - 100 * alpha);
+}
+
+static void add_unit_cells(struct report_table *table, const struct paired_unit *unit)
+{
+    char *tidy = unit_tidy(unit->unit, NULL);
+    table_add_cell(table, "%s", tidy);
+    free(tidy);
+    for (int side = OLD; side < SIDES; side++) {
+        double value = unit->values[side];
+        table_add_cell(table, "%s", isnan(value) ? "" : scaled_in_unit(value, unit->unit).text);
     }
-    grid_end_row(grid);
+    if (isnan(unit->change))
+        table->next_column++;
+    else
+        table_add_cell(table, "%+.2f%%", 100 * unit->change);
+    if (unit->low < unit->high)
+        table_add_cell(table, "[%+.2f%%, %+.2f%%]", 100 * unit->low, 100 * unit->high);
+    else
+        table->next_column++;
+    if (paired_unit_excuse(unit))
+        table_add_cell(table, "%s", paired_unit_excuse(unit));
+    else if (unit->low == 0 && unit->high == 0)
+        table_add_cell(table, "equal");
+    else
+        table_add_cell(table, "%s (p=%.3f)", paired_unit_verdict(unit), unit->p);
+    table_end_row(table);
 }
 
 static void put_time_split(const struct comparison *comparison, struct buffer *out)
@@ -118,59 +87,72 @@ void comparison_text(const struct comparison *comparison, double alpha, struct b
         free(why);
         return;
     }
-    struct grid grid = {0};
-    struct row row = {{[OLD_VALUE] = {"old"}, {"new"}, {"change"}}};
-    SET_CELL(&row, INTERVAL, "%g%% interval", 100 - 100 * alpha);
-    SET_CELL(&row, VERDICT, "%zu pair%s", comparison->pair_count,
-             comparison->pair_count == 1 ? "" : "s");
-    put_row(&grid, &row);
-    for (size_t i = 0; i < comparison->unit_count; i++) {
-        row = unit_row(&comparison->units[i]);
-        put_row(&grid, &row);
-    }
-    grid_flush(&grid, out);
+    struct report_table table = {0};
+    add_unit_columns(&table, "", alpha);
+    table_add_column(&table, COLUMN_TEXT, "%zu pair%s", comparison->pair_count,
+                     comparison->pair_count == 1 ? "" : "s");
+    for (size_t i = 0; i < comparison->unit_count; i++)
+        add_unit_cells(&table, &comparison->units[i]);
+    document_table(&(struct document){&format_text, .out = out}, &table);
     put_time_split(comparison, out);
 }
 
-static void put_markdown_row(const char *title, const struct row *row, const char *last,
-                             struct buffer *out)
+static void add_comparison(struct report_table *table, const struct comparison *one, bool with_cpu)
 {
-    buffer_puts(out, "| ");
-    markdown_escape(out, title);
-    for (int column = 0; column < COLUMNS; column++) {
-        buffer_puts(out, " | ");
-        markdown_escape(out, column == VERDICT ? last : row->cells[column].text);
+    char *name = comparison_name(one, with_cpu);
+    table_add_cell(table, "%s (%s → %s)", name, one->labels[OLD], one->labels[NEW]);
+    free(name);
+    for (size_t i = 0; i < one->unit_count; i++) {
+        table->next_column = 1;
+        add_unit_cells(table, &one->units[i]);
     }
-    buffer_puts(out, " |\n");
+    if (one->unit_count)
+        return;
+    char *why = one->status == COMPARED ? xstrdup("") : comparison_excuse(one);
+    table->next_column = table->column_count - 1;
+    table_add_cell(table, "%s", why);
+    table_end_row(table);
+    free(why);
 }
 
-void comparisons_markdown(const struct comparison *comparisons, size_t count, double alpha,
-                          bool with_cpu, struct buffer *out)
+static void describe_objects(const struct paired_run *run, struct document *document)
 {
-    buffer_printf(out,
-                  "| benchmark | unit | old | new | change | %g%% interval | verdict |\n"
-                  "|---|---|--:|--:|--:|---|---|\n",
-                  100 - 100 * alpha);
-    for (const struct comparison *one = comparisons; one < comparisons + count; one++) {
-        char *name = comparison_name(one, with_cpu);
-        char *title = xprintf("%s (%s → %s)", name, one->labels[OLD], one->labels[NEW]);
-        if (one->status != COMPARED) {
-            char *why = comparison_excuse(one);
-            put_markdown_row(title, &(struct row){0}, why, out);
-            free(why);
+    const struct loaded *groups[] = {&run->loaded[OLD], &run->loaded[NEW], &run->shared};
+    struct paragraph paragraph = {.text = "Code that the sides load, with build ids:"};
+    bool differ = groups[OLD]->paths.count || groups[NEW]->paths.count;
+    for (int group = OLD; differ && group <= SIDES; group++) {
+        for (size_t i = 0; i < groups[group]->paths.count; i++) {
+            strings_add(&paragraph.terms, group < SIDES ? side_name(group) : "both");
+            strings_adopt(&paragraph.items, xprintf("%s (%s)", groups[group]->paths.items[i],
+                                                    groups[group]->ids.items[i]));
         }
-        for (size_t i = 0; i < one->unit_count; i++) {
-            struct row row = unit_row(&one->units[i]);
-            put_markdown_row(i ? "" : title, &row, row.cells[VERDICT].text, out);
-        }
-        free(title);
-        free(name);
     }
+    if (!differ)
+        paragraph.text = "Both sides load the same code.";
+    if (differ || (run->shared.paths.count && !run->one_program))
+        document_paragraph(document, &paragraph);
+    strings_free(&paragraph.terms);
+    strings_free(&paragraph.items);
 }
 
-static json_t *json_figure(double value)
+void paired_describe(const struct paired_run *run, struct document *document)
 {
-    return isfinite(value) ? json_real(value) : json_null();
+    struct report_table table = {0};
+    struct notes notes = {0};
+    table_add_column(&table, COLUMN_TEXT, "benchmark");
+    add_unit_columns(&table, "unit", run->alpha);
+    table_add_column(&table, COLUMN_TEXT, "verdict");
+    for (size_t i = 0; i < run->count; i++) {
+        add_comparison(&table, &run->comparisons[i], run->with_cpu);
+        notes_extend(&notes, &run->comparisons[i].notes);
+    }
+    notes_extend(&notes, &run->notes);
+    gate_describe(run->gate, document);
+    document_warnings(document, &notes);
+    document_table(document, &table);
+    describe_objects(run, document);
+    document_notes(document, &notes);
+    notes_free(&notes);
 }
 
 json_t *comparison_json(const struct comparison *comparison)
@@ -191,59 +173,55 @@ json_t *comparison_json(const struct comparison *comparison)
                       json_figure(unit->p), "significant", unit->significant));
         json_decref(name);
     }
-    return json_pack("{so si so so ss ss* so* sI so}", "name", json_text(comparison->name), "cpu",
-                     (int)comparison->threads, "old", json_text(comparison->labels[OLD]), "new",
-                     json_text(comparison->labels[NEW]), "status", statuses[comparison->status],
-                     "side", comparison->status == COMPARED ? NULL : side_name(comparison->side),
-                     "error", comparison->message ? json_text(comparison->message) : NULL, "pairs",
-                     (json_int_t)comparison->pair_count, "units", units);
+    json_t *object =
+        json_pack("{so si so so ss ss* so* sI so}", "name", json_text(comparison->name), "cpu",
+                  (int)comparison->threads, "old", json_text(comparison->labels[OLD]), "new",
+                  json_text(comparison->labels[NEW]), "status", statuses[comparison->status],
+                  "side", comparison->status == COMPARED ? NULL : side_name(comparison->side),
+                  "error", comparison->message ? json_text(comparison->message) : NULL, "pairs",
+                  (json_int_t)comparison->pair_count, "units", units);
+    return json_with_notes(object, &comparison->notes);
 }
 
-static const struct paired_unit *unit_limited_by(const struct comparison *comparison,
-                                                 const struct gate_limit *limit)
+static json_t *loaded_json(const struct loaded *loaded)
 {
-    const struct paired_unit *found = NULL;
-    for (size_t i = 0; i < comparison->unit_count && !found; i++) {
-        char *tidy = unit_tidy(comparison->units[i].unit, NULL);
-        found = strcmp(tidy, limit->tidy) == 0 ? &comparison->units[i] : NULL;
-        free(tidy);
-    }
-    return found;
+    json_t *list = json_array();
+    for (size_t i = 0; i < loaded->paths.count; i++)
+        json_array_append_new(list, json_pack("{so ss}", "path", json_text(loaded->paths.items[i]),
+                                              "build_id", loaded->ids.items[i]));
+    return list;
 }
 
-/* NULL if the comparison has no stand-in for the limit's unit. */
-static const char *stand_in_for(const struct comparison *comparison, const struct gate_limit *limit)
+json_t *paired_json(const struct paired_run *run, json_t *benchmarks)
 {
-    for (size_t i = 0; i < comparison->unit_count; i++) {
-        const char *real_unit = unit_stood_in_for(comparison->units[i].unit);
-        if (real_unit && strcmp(real_unit, limit->tidy) == 0)
-            return comparison->units[i].unit;
-    }
-    return NULL;
+    json_t *object = json_pack("{so sf s{so so so} so* sb}", "benchmarks", benchmarks, "alpha",
+                               run->alpha, "objects", "old", loaded_json(&run->loaded[OLD]), "new",
+                               loaded_json(&run->loaded[NEW]), "both", loaded_json(&run->shared),
+                               "gate", gate_json(run->gate), "interrupted", run->interrupted);
+    return json_with_notes(object, &run->notes);
 }
 
-void comparison_judge(const struct comparison *comparison, bool with_cpu, struct gate *gate)
+void paired_report_latest(const struct paired_run *run, const struct report_format *format,
+                          struct buffer *out)
 {
-    char *name = comparison_name(comparison, with_cpu);
-    char *why = comparison->status == COMPARED ? NULL : comparison_excuse(comparison);
-    for (size_t i = 0; i < gate->count; i++) {
-        const char *limited = gate->limits[i].unit;
-        const struct paired_unit *unit = unit_limited_by(comparison, &gate->limits[i]);
-        const char *stand_in = stand_in_for(comparison, &gate->limits[i]);
-        if (why)
-            gate_lacks(gate, name, limited, "%.*s", (int)strcspn(why, "\n"), why);
-        else if (!unit && stand_in)
-            gate_lacks(gate, name, limited, "it has %s instead; limit that", stand_in);
-        else if (!unit)
-            gate_lacks(gate, name, limited, "neither side reports it");
-        else if (isnan(unit->p))
-            gate_lacks(gate, name, limited, "%s", unit_row(unit).cells[VERDICT].text);
-        else
-            gate_judge(gate,
-                       &(struct gate_change){name, unit->unit, unit->values[OLD], unit->values[NEW],
-                                             unit->significant, unit_better(NULL, unit->unit),
-                                             unit->low, unit->high});
+    if (format != &format_text)
+        return;
+    buffer_puts(out, run->count > 1 ? "\n" : "");
+    comparison_heading(&run->comparisons[run->count - 1], run->with_cpu, out);
+    comparison_text(&run->comparisons[run->count - 1], run->alpha, out);
+}
+
+void paired_report(const struct paired_run *run, const struct report_format *format,
+                   struct buffer *out)
+{
+    if (format == &format_json) {
+        json_t *benchmarks = json_array();
+        for (size_t i = 0; i < run->count; i++)
+            json_array_append_new(benchmarks, comparison_json(&run->comparisons[i]));
+        json_put_document(out, paired_json(run, benchmarks));
+    } else if (format == &format_text) {
+        describe_objects(run, &(struct document){format, .out = out, .begun = true});
+    } else {
+        paired_describe(run, &(struct document){format, .out = out});
     }
-    free(why);
-    free(name);
 }

@@ -4,7 +4,6 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "benchfmt/scale.h"
-#include "report/escape.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -145,40 +144,4 @@ bool gate_finish(struct gate *gate)
                 &gate->failures,
                 xprintf("%s cannot be judged: no benchmark has this unit", gate->limits[i].unit));
     return gate->failures.count == 0;
-}
-
-static void put_verdict(const struct gate *gate, const char *emphasis, const char *bullet,
-                        void (*put)(struct buffer *, const char *), struct buffer *out)
-{
-    if (gate->count == 0)
-        return;
-    buffer_printf(out, "%sGate %s%s (", emphasis, gate->failures.count ? "failed" : "passed",
-                  emphasis);
-    size_t judged = 0;
-    for (size_t i = 0; i < gate->count; i++) {
-        buffer_puts(out, i ? ", " : "");
-        put(out, gate->limits[i].unit);
-        buffer_printf(out, "=%s", gate->limits[i].text);
-        judged += gate->limits[i].judged;
-    }
-    if (gate->failures.count)
-        buffer_puts(out, "):\n");
-    else
-        buffer_printf(out, ") on %zu comparison%s.\n", judged, judged == 1 ? "" : "s");
-    const struct strings *lines = gate->failures.count ? &gate->failures : &gate->doubts;
-    for (size_t i = 0; i < lines->count; i++) {
-        buffer_puts(out, bullet);
-        put(out, lines->items[i]);
-        buffer_puts(out, "\n");
-    }
-}
-
-void gate_text(const struct gate *gate, struct buffer *out)
-{
-    put_verdict(gate, "", "  ", buffer_puts, out);
-}
-
-void gate_markdown(const struct gate *gate, struct buffer *out)
-{
-    put_verdict(gate, "**", "- ", markdown_escape, out);
 }

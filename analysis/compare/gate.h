@@ -45,7 +45,3 @@ void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, cons
 
 /* Call once, last. Fails each limit that nothing was judged by; returns whether the gate passed. */
 bool gate_finish(struct gate *gate);
-
-/* Append the verdict and each failure, or else doubt, as lines; nothing if there are no limits. */
-void gate_text(const struct gate *gate, struct buffer *out);
-void gate_markdown(const struct gate *gate, struct buffer *out);

@@ -171,9 +171,33 @@ void comparison_free(struct comparison *comparison)
             result_free(&comparison->pairs[i].sides[side]);
         free(comparison->labels[side]);
     }
+    notes_free(&comparison->notes);
     free(comparison->pairs);
     free(comparison->units);
     free(comparison->message);
     free(comparison->name);
     *comparison = (struct comparison){0};
+}
+
+char *comparison_name(const struct comparison *comparison, bool with_cpu)
+{
+    const char *name = comparison->name + strlen("Benchmark");
+    return with_cpu && comparison->threads > 1 ? xprintf("%s-%u", name, comparison->threads)
+                                               : xstrdup(name);
+}
+
+char *comparison_excuse(const struct comparison *comparison)
+{
+    const char *side = side_name(comparison->side);
+    if (comparison->status == ONE_SIDED)
+        return xprintf("only in %s", side);
+    return xprintf("%s in %s: %s", comparison->status == SIDE_FAILED ? "failed" : "skipped", side,
+                   comparison->message);
+}
+
+const char *paired_unit_excuse(const struct paired_unit *unit)
+{
+    if (!unit->pairs)
+        return isnan(unit->values[OLD]) ? "only in new" : "only in old";
+    return isnan(unit->p) ? "need -count 2 or more" : NULL;
 }

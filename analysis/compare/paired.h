@@ -1,6 +1,7 @@
 /* A paired comparison of one benchmark: each pair of processes is one observation. */
 #pragma once
 
+#include "base/notes.h"
 #include "base/side.h"
 #include "benchfmt/result.h"
 
@@ -34,6 +35,7 @@ struct comparison {
     bool has_rare_cost; /* pairs met it unequally often, so only plain means weigh it rightly */
     struct paired_unit *units;
     size_t unit_count;
+    struct notes notes; /* each names the benchmark, as it may be read apart from the figures */
 };
 
 /* Works out `units` from the pairs. A change is significant if p <= alpha. */
@@ -41,6 +43,13 @@ void comparison_summarize(struct comparison *comparison, double alpha);
 /* NULL if neither side has it. */
 const struct paired_unit *comparison_unit(const struct comparison *comparison, const char *unit);
 void comparison_free(struct comparison *comparison);
+
+/* "Sum/n=1000", for the caller to free. `with_cpu` adds the "-N". */
+char *comparison_name(const struct comparison *comparison, bool with_cpu);
+/* Why one whose status is not COMPARED has no figures, for the caller to free. */
+char *comparison_excuse(const struct comparison *comparison);
+/* Why the unit has no p-value; NULL if it has one. */
+const char *paired_unit_excuse(const struct paired_unit *unit);
 
 /*
  * Whether to stop adding pairs: the interval of the time's change has reached no further than

@@ -11,12 +11,14 @@
 /* Past this many, more sentences of one kind say nothing new. */
 enum { REMARKS_LIMIT = 20 };
 
-static void add_remark(struct strings *list, char *text)
+static void add_remark(struct notes *notes, bool warning, char *text)
 {
-    if (list->count < REMARKS_LIMIT && !strings_has(list, text))
-        strings_adopt(list, text);
-    else
-        free(text);
+    size_t count = 0;
+    for (size_t i = 0; i < notes->count; i++)
+        count += notes->items[i].warning == warning;
+    if (count < REMARKS_LIMIT)
+        (warning ? notes_warn : notes_add)(notes, "%s", text);
+    free(text);
 }
 
 static const struct cell *same_cell_in(const struct table *table, const struct cell *cell)
@@ -62,31 +64,33 @@ void remark_on_time(const struct tables *tables, struct strings *lines)
 
 /* A stand-in has a unit of its own, so the counts that it should face are in another table. */
 static void check_stand_in(const struct tables *tables, const struct cell *cell,
-                           struct strings *warnings)
+                           struct notes *notes)
 {
     const struct address *address = &cell->sample->address;
     const char *unit = unit_stood_in_for(address->unit->bytes);
     const struct table *real = unit ? tables_find(tables, address->group, unit) : NULL;
     const struct table_row *row = table_find_row(real, address->row);
     if (row && !row_find_cell(row, address->column))
-        add_remark(warnings, xprintf("%s has %s where %s has %s; they are not compared",
-                                     cell->sample->origin->path, address->unit->bytes,
-                                     row->cells->sample->origin->path, unit));
+        add_remark(notes, true,
+                   xprintf("%s has %s where %s has %s; they are not compared",
+                           cell->sample->origin->path, address->unit->bytes,
+                           row->cells->sample->origin->path, unit));
 }
 
-void remark_on_sources(const struct tables *tables, struct strings *warnings)
+void remark_on_sources(const struct tables *tables, struct notes *notes)
 {
     for (const struct cell *cell = tables->cells; cell < tables->cells + tables->cell_count;
          cell++) {
         const struct sample *sample = cell->sample;
         const char *unit = sample->address.unit->bytes, *sources[2];
-        check_stand_in(tables, cell, warnings);
+        check_stand_in(tables, cell, notes);
         if (sample->other_source)
-            add_remark(warnings, xprintf("%s mixes %s from %s and from %s", sample->origin->path,
-                                         unit, sample->source, sample->other_source));
+            add_remark(notes, true,
+                       xprintf("%s mixes %s from %s and from %s", sample->origin->path, unit,
+                               sample->source, sample->other_source));
         else if (cell->base && !cell->base->sample->other_source &&
                  cell_mixes_sources(cell, sources))
-            add_remark(warnings,
+            add_remark(notes, true,
                        xprintf("%s is from %s in %s and from %s in %s; they count differently, so "
                                "its changes may not be the code's",
                                unit, sources[0], cell->base->sample->origin->path, sources[1],
@@ -94,21 +98,22 @@ void remark_on_sources(const struct tables *tables, struct strings *warnings)
     }
 }
 
-static void compare_origins(const struct origin *old, const struct origin *new,
-                            struct strings *notes)
+static void compare_origins(const struct origin *old, const struct origin *new, struct notes *notes)
 {
     const char *build = old->values[ORIGIN_BUILD_ID];
     if (build && build == new->values[ORIGIN_BUILD_ID] && old->path != new->path)
-        add_remark(notes, xprintf("%s and %s were made by the same binary (build id %s)", old->path,
-                                  new->path, build));
+        add_remark(notes, false,
+                   xprintf("%s and %s were made by the same binary (build id %s)", old->path,
+                           new->path, build));
     for (size_t i = 0; i < ORIGIN_KEYS; i++)
         if (i != ORIGIN_BUILD_ID && old->values[i] && new->values[i] &&
             old->values[i] != new->values[i])
-            add_remark(notes, xprintf("%s has %s \"%s\", and %s has \"%s\"", old->path,
-                                      origin_keys[i], old->values[i], new->path, new->values[i]));
+            add_remark(notes, false,
+                       xprintf("%s has %s \"%s\", and %s has \"%s\"", old->path, origin_keys[i],
+                               old->values[i], new->path, new->values[i]));
 }
 
-void remark_on_origins(const struct tables *tables, struct strings *notes)
+void remark_on_origins(const struct tables *tables, struct notes *notes)
 {
     const struct cell *previous = NULL;
     for (const struct cell *cell = tables->cells; cell < tables->cells + tables->cell_count;
@@ -241,7 +246,7 @@ static void find_cpu_separation(const struct tables *tables, struct separation *
     }
 }
 
-void remark_on_separation(const struct tables *tables, const char *ignore, struct strings *notes)
+void remark_on_separation(const struct tables *tables, struct notes *notes)
 {
     struct separation separation = {0};
     find_config_separation(tables, &separation);
@@ -249,13 +254,14 @@ void remark_on_separation(const struct tables *tables, const char *ignore, struc
         find_cpu_separation(tables, &separation);
     if (separation.a) {
         struct buffer keys = {0};
-        buffer_puts(&keys, ignore);
+        buffer_puts(&keys, tables->samples->ignore);
         for (size_t i = 0; i < separation.keys.count; i++)
             buffer_printf(&keys, "%s%s", keys.size ? "," : "", separation.keys.items[i]);
-        strings_adopt(notes, xprintf("results of %s and %s are not compared because they differ in "
-                                     "%s; to compare them, use -ignore %s",
-                                     separation.a->origin->path, separation.b->origin->path,
-                                     separation.values.data, keys.data));
+        notes_add(notes,
+                  "results of %s and %s are not compared because they differ in "
+                  "%s; to compare them, use -ignore %s",
+                  separation.a->origin->path, separation.b->origin->path, separation.values.data,
+                  keys.data);
         buffer_free(&keys);
     }
     strings_free(&separation.keys);

@@ -43,6 +43,7 @@ static bool parse_flag(struct samples *samples, struct projection *projection, c
 static bool arrange(struct samples *samples, const struct arrangement *arrangement,
                     struct error *err)
 {
+    samples->ignore = arrangement->ignore;
     samples->filter = filter_new(arrangement->filter, err);
     if (!samples->filter)
         return error_wrap(err, "bad value \"%.200s\" for -filter", arrangement->filter);

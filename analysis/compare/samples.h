@@ -50,6 +50,7 @@ struct samples {
     struct projection groups, rows, columns, ignored;
     struct projection residue; /* what of config and name no flag mentions */
     struct strings named;
+    const char *ignore; /* borrowed from the arrangement */
     struct filter *filter;
     struct atoms units, texts, origins;
     struct unit_facts *facts;

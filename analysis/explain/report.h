@@ -3,8 +3,6 @@
 
 #include "analysis/compare/paired.h"
 
-#include <jansson.h>
-
 enum evidence {
     EVIDENCE_EXACT,   /* counts of every instruction, allocation or event */
     EVIDENCE_SAMPLED, /* samples of the time */
@@ -91,17 +89,5 @@ void report_free(struct report *report);
 /* "exact", "sampled" or "static". */
 const char *evidence_name(enum evidence evidence);
 
-/* True of the time and the instructions, and of the other costs if they moved. */
-bool unit_is_notable(const struct paired_unit *unit);
-
-/* Appends "unrolled in new: decode, varint.c:31". */
-void finding_title(const struct finding *finding, struct buffer *out);
 /* Appends "-4,796 instructions/op, -210 ns/op", or as much of it as is known. */
 void finding_effect(const struct finding *finding, struct buffer *out);
-
-/* Appends the text for a terminal; with `code`, the listings too. */
-void explanation_text(const struct report *report, size_t index, bool code, struct buffer *out);
-/* Appends each benchmark's findings as a list. */
-void report_markdown(const struct report *report, struct buffer *out);
-/* A new array, with an object for each benchmark. */
-json_t *report_json(const struct report *report);

@@ -1,42 +1,20 @@
 /* `cperf ab`. */
-#include "cli/ab/objects.h"
-#include "cli/ab/report.h"
+#include "cli/ab/measure.h"
 #include "cli/commands.h"
 #include "report/paired_report.h"
 
-/* Text comes out as it is measured, so that an interrupted run keeps what it has. */
-static int run_with_text(struct ab *ab)
+static int measure_and_report(struct ab *ab)
 {
     struct buffer out = {0};
     int status = EXIT_FINE;
     while (status == EXIT_FINE && ab_next(ab)) {
-        const struct comparison *comparison = &ab->comparisons[ab->count - 1];
-        buffer_puts(&out, ab->count > 1 ? "\n" : "");
-        comparison_heading(comparison, ab->with_cpu, &out);
-        comparison_text(comparison, ab->request->alpha, &out);
+        paired_report_latest(&ab->run, ab->request->format, &out);
         status = command_print(&ab_command, &out, status);
     }
-    buffer_puts(&out, "\n");
-    objects_text(ab, false, &out);
-    if (out.size == 1 || status != EXIT_FINE)
-        buffer_clear(&out);
-    return ab_conclude(ab, command_print(&ab_command, &out, status));
-}
-
-static int run_with_document(struct ab *ab)
-{
-    while (ab_next(ab))
-        continue;
-    int status = ab_conclude(ab, EXIT_FINE);
-    struct buffer out = {0};
-    if (ab->request->format == AB_MARKDOWN) {
-        ab_report_markdown(ab, &out);
-    } else {
-        json_t *benchmarks = json_array();
-        for (size_t i = 0; i < ab->count; i++)
-            json_array_append_new(benchmarks, comparison_json(&ab->comparisons[i]));
-        ab_report_json(ab, benchmarks, &out);
-    }
+    if (status != EXIT_FINE)
+        return status;
+    status = ab_conclude(ab, status);
+    paired_report(&ab->run, ab->request->format, &out);
     return command_print(&ab_command, &out, status);
 }
 
@@ -47,7 +25,7 @@ static int ab_main(int argc, char **argv)
     ab_request_parse(&request, &ab_command, (struct flag_set){0}, argc, argv);
     int status = ab_open(&ab, &ab_command, &request);
     if (status == EXIT_FINE && !request.run.list)
-        status = request.format == AB_TEXT ? run_with_text(&ab) : run_with_document(&ab);
+        status = measure_and_report(&ab);
     ab_close(&ab);
     ab_request_free(&request);
     return status;

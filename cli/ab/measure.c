@@ -6,7 +6,7 @@
 #include "cli/ab/save.h"
 #include "cli/console.h"
 #include "counters/pmu/plan.h"
-#include "report/paired_report.h"
+#include "report/gate_report.h"
 #include "runner/ab/pair.h"
 #include "runner/target/provenance.h"
 
@@ -26,8 +26,12 @@ static bool list(struct ab *ab, struct error *err)
 
 int ab_open(struct ab *ab, const struct command *command, struct ab_request *request)
 {
-    *ab = (struct ab){
-        .command = command, .request = request, .with_cpu = request->run.cpus.count > 1};
+    *ab = (struct ab){.command = command,
+                      .request = request,
+                      .run = {.alpha = request->alpha,
+                              .gate = &request->gate,
+                              .with_cpu = request->run.cpus.count > 1,
+                              .one_program = request->sides.column != NULL}};
     struct error err;
     if (!sides_check(&request->sides, &request->operands, &err))
         return command_misused(command, "%s", err.text);
@@ -45,7 +49,7 @@ int ab_open(struct ab *ab, const struct command *command, struct ab_request *req
     for (int side = OLD; side < SIDES; side++) {
         if (!ab->sides.programs[side]->is_go)
             continue;
-        loaded_add(&ab->loaded[side], ab->sides.programs[side]->path);
+        loaded_add(&ab->run.loaded[side], ab->sides.programs[side]->path);
         if (request->run.counters.events && strcmp(request->run.counters.events, "none") != 0)
             note("a Go test binary gives no counters.");
     }
@@ -98,7 +102,7 @@ static void note_short_counts(const struct ab *ab, const struct comparison *comp
 
 static void measure(struct ab *ab, struct comparison *comparison)
 {
-    struct contest contest = {.loaded = ab->loaded, .random = clock_now()};
+    struct contest contest = {.loaded = ab->run.loaded, .random = clock_now()};
     for (int side = OLD; side < SIDES; side++)
         contest.sides[side] =
             (struct contestant){.job = ab->jobs[side], .instruments = &ab->instruments[side]};
@@ -122,13 +126,13 @@ static void measure(struct ab *ab, struct comparison *comparison)
 bool ab_next(struct ab *ab)
 {
     const struct run_options *options = &ab->request->run;
-    size_t cpu_values = MAX(options->cpus.count, 1), step = ab->count;
+    size_t cpu_values = MAX(options->cpus.count, 1), step = ab->run.count;
     if (step == ab->matches.count * cpu_values ||
-        (step && options->failfast && ab->comparisons[step - 1].status == SIDE_FAILED))
+        (step && options->failfast && ab->run.comparisons[step - 1].status == SIDE_FAILED))
         return false;
     progress_step(step + 1, ab->matches.count * cpu_values);
     const struct match *match = &ab->matches.items[step / cpu_values];
-    struct comparison *comparison = ARRAY_PUSH(ab->comparisons, ab->count);
+    struct comparison *comparison = ARRAY_PUSH(ab->run.comparisons, ab->run.count);
     comparison->name = xstrdup(match->name);
     comparison->precision = ab->request->precision;
     for (int side = OLD; side < SIDES; side++) {
@@ -152,13 +156,13 @@ bool ab_next(struct ab *ab)
 static bool all_went_well(const struct ab *ab, struct error *err)
 {
     size_t failed = 0, one_sided = 0;
-    for (size_t i = 0; i < ab->count; i++) {
-        failed += ab->comparisons[i].status == SIDE_FAILED;
-        one_sided += ab->comparisons[i].status == ONE_SIDED;
+    for (size_t i = 0; i < ab->run.count; i++) {
+        failed += ab->run.comparisons[i].status == SIDE_FAILED;
+        one_sided += ab->run.comparisons[i].status == ONE_SIDED;
     }
     if (failed)
         return error_set(err, "%zu benchmark%s failed", failed, failed == 1 ? "" : "s");
-    return !one_sided || one_sided < ab->count || ab->request->gate.count ||
+    return !one_sided || one_sided < ab->run.count || ab->request->gate.count ||
            error_set(err, "the sides have no benchmark in common");
 }
 
@@ -167,15 +171,14 @@ int ab_conclude(struct ab *ab, int status)
     progress_clear();
     if (status != EXIT_FINE || ab->request->run.list)
         return status;
-    struct gate nothing_to_judge = {0}; /* only a shard can be empty, and that is no failure */
-    struct gate *gate = ab->matches.count ? &ab->request->gate : &nothing_to_judge;
     if (!ab->matches.count)
         note("this shard has no benchmarks");
-    for (size_t i = 0; i < ab->count; i++)
-        comparison_judge(&ab->comparisons[i], ab->with_cpu, gate);
-    status = gate_finish(gate) ? EXIT_FINE : EXIT_GATE;
+    status = paired_run_conclude(&ab->run) ? EXIT_FINE : EXIT_GATE;
+    for (size_t i = 0; i < ab->run.notes.count; i++)
+        note("%s", ab->run.notes.items[i].text);
     struct buffer verdict = {0};
-    gate_text(gate, &verdict);
+    if (ab->matches.count)
+        gate_text(ab->run.gate, &verdict);
     console_log_lines(&verdict);
     struct error err;
     if ((ab->request->save && !save_results(ab, &err)) || !all_went_well(ab, &err))
@@ -185,13 +188,9 @@ int ab_conclude(struct ab *ab, int status)
 
 void ab_close(struct ab *ab)
 {
-    for (size_t i = 0; i < ab->count; i++)
-        comparison_free(&ab->comparisons[i]);
-    free(ab->comparisons);
-    for (int side = OLD; side < SIDES; side++) {
+    paired_run_free(&ab->run);
+    for (int side = OLD; side < SIDES; side++)
         instruments_free(&ab->instruments[side]);
-        loaded_free(&ab->loaded[side]);
-    }
     matches_free(&ab->matches);
     sides_close(&ab->sides);
 }

@@ -3,7 +3,7 @@
  *
  *     status = ab_open(&ab, command, &request);
  *     while (status == EXIT_FINE && ab_next(&ab))
- *         ...ab.comparisons[ab.count - 1], ab.jobs and ab.timings are this benchmark's...
+ *         ...ab.run.comparisons[ab.run.count - 1], ab.jobs and ab.timings are this benchmark's...
  *     status = ab_conclude(&ab, status);
  *     ab_close(&ab);
  */
@@ -21,10 +21,7 @@ struct ab {
     struct sides sides;
     struct matches matches;
     struct instruments instruments[SIDES];
-    struct loaded loaded[SIDES];
-    struct comparison *comparisons; /* for each match, one for each -cpu value */
-    size_t count;
-    bool with_cpu; /* there are several -cpu values, so names need their "-N" */
+    struct paired_run run; /* for each match, a comparison for each -cpu value */
 
     /* If the latest comparison's status is COMPARED: its jobs, and their last pair's timings. */
     struct job jobs[SIDES];

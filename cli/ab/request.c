@@ -24,13 +24,6 @@ static bool flag_alpha(const char *text, void *field, struct error *err)
            error_set(err, "expected a number between 0 and 1, such as 0.05");
 }
 
-static bool flag_format(const char *text, void *field, struct error *err)
-{
-    static const char *const words[] = {
-        [AB_TEXT] = "text", [AB_JSON] = "json", [AB_MARKDOWN] = "markdown", NULL};
-    return parse_choice(text, words, field, err);
-}
-
 #define AB(field) offsetof(struct ab_request, field)
 
 static const struct flag ab_flags[] = {
@@ -43,7 +36,7 @@ static const struct flag ab_flags[] = {
      "the most that -precision spends on one benchmark (default 1m)"},
     {"alpha", "P", flag_alpha, AB(alpha),
      "the chance of a false alarm; intervals have confidence 1-P (default 0.01)"},
-    {"format", "FORMAT", flag_format, AB(format), "text (default), json or markdown"},
+    {"format", "FORMAT", format_parse, AB(format), "text (default), json or markdown"},
     {"save", "DIR", flag_output_folder, AB(save), "write old.txt and new.txt there, for benchstat"},
     {"fail-above", "LIMITS", gate_parse, AB(gate), GATE_FLAG_HELP},
     {0},
@@ -78,8 +71,10 @@ static void count_for_unit(struct ab_request *request, const char *unit)
 void ab_request_parse(struct ab_request *request, const struct command *command,
                       struct flag_set more, int argc, char **argv)
 {
-    *request = (struct ab_request){
-        .run = run_options_default(), .alpha = 0.01, .max_time_ns = 60 * SECOND};
+    *request = (struct ab_request){.run = run_options_default(),
+                                   .format = &format_text,
+                                   .alpha = 0.01,
+                                   .max_time_ns = 60 * SECOND};
     request->run.count = 10;
     request->run.benchtime.ns = 100 * MILLISECOND;
     const struct flag_set sets[] = {

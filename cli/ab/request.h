@@ -3,8 +3,7 @@
 
 #include "analysis/compare/gate.h"
 #include "cli/ab/sides.h"
-
-enum ab_format { AB_TEXT, AB_JSON, AB_MARKDOWN };
+#include "report/formats.h"
 
 struct ab_request {
     struct run_options run;
@@ -12,7 +11,7 @@ struct ab_request {
     struct operands operands;
     double alpha, precision; /* a precision of 0 asks for none */
     uint64_t max_time_ns;
-    enum ab_format format;
+    const struct report_format *format;
     const char *save;
     struct gate gate;
     char *events; /* what run.counters.events points to, once more were added */

@@ -52,15 +52,15 @@ static void put_pairs(const struct comparison *comparison, const struct match *m
 
 bool save_results(const struct ab *ab, struct error *err)
 {
-    size_t cpu_values = ab->with_cpu ? ab->request->run.cpus.count : 1;
+    size_t cpu_values = ab->run.with_cpu ? ab->request->run.cpus.count : 1;
     bool ok = true;
     for (int side = OLD; ok && side < SIDES; side++) {
         struct buffer out = {0};
         machine_header(&out, ab->request->run.pkg);
         provenance_describe(ab->sides.programs[side], &out);
         instruments_describe(&ab->instruments[side], &out);
-        for (size_t i = 0; i < ab->count; i++)
-            put_pairs(&ab->comparisons[i], &ab->matches.items[i / cpu_values], side, &out);
+        for (size_t i = 0; i < ab->run.count; i++)
+            put_pairs(&ab->run.comparisons[i], &ab->matches.items[i / cpu_values], side, &out);
         char *path = path_of(ab->request->save, side);
         ok = file_write(path, out.data, out.size, err);
         free(path);

@@ -45,7 +45,7 @@ int explainer_add(struct explainer *explainer, const struct comparison *comparis
     if (comparison->status == COMPARED &&
         !explain(explanation, profiles, &explainer->binaries, &err))
         return command_failed(&explain_command, &err);
-    if (explainer->request.format != AB_TEXT)
+    if (explainer->request.format != &format_text)
         return EXIT_FINE;
     struct buffer text = {0};
     buffer_puts(&text, report->count > 1 ? "\n" : "");

@@ -3,6 +3,7 @@
 
 #include "analysis/explain/explain.h"
 #include "cli/ab/request.h"
+#include "report/explain_report.h"
 
 struct explainer {
     struct ab_request request;

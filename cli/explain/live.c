@@ -2,12 +2,14 @@
 #include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli/ab/report.h"
+#include "cli/ab/measure.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/explain/explainer.h"
 #include "counters/pmu/pmu.h"
 #include "pprof/proto.h"
+#include "report/json.h"
+#include "report/paired_report.h"
 #include "runner/instruments/callgrind/model.h"
 #include "runner/instruments/cpu_profile.h"
 #include "runner/instruments/heap/heap.h"
@@ -107,7 +109,7 @@ static void add_instructions(struct comparison *comparison,
 static int explain_latest(struct explainer *explainer, struct ab *ab,
                           struct evidence_of_job kept[SIDES])
 {
-    struct comparison *comparison = &ab->comparisons[ab->count - 1];
+    struct comparison *comparison = &ab->run.comparisons[ab->run.count - 1];
     struct side_profiles profiles[SIDES] = {0};
     struct strings notes = {0};
     for (int side = OLD; side < SIDES && comparison->status == COMPARED; side++) {
@@ -143,10 +145,10 @@ static void ask_for_counters(struct ab_request *request)
 static int print_document(const struct explainer *explainer, const struct ab *ab, int status)
 {
     struct buffer out = {0};
-    if (explainer->request.format == AB_JSON) {
-        ab_report_json(ab, report_json(&explainer->report), &out);
-    } else if (explainer->request.format == AB_MARKDOWN) {
-        ab_report_markdown(ab, &out);
+    if (explainer->request.format == &format_json) {
+        json_put_document(&out, paired_json(&ab->run, report_json(&explainer->report)));
+    } else if (explainer->request.format == &format_markdown) {
+        paired_report(&ab->run, &format_markdown, &out);
         report_markdown(&explainer->report, &out);
     }
     return explainer_write_page(explainer, command_print(&explain_command, &out, status));
@@ -158,7 +160,7 @@ int explain_live(struct explainer *explainer)
     struct evidence_of_job kept[SIDES] = {0};
     ask_for_counters(&explainer->request);
     int status = ab_open(&ab, &explain_command, &explainer->request);
-    explainer->report.with_cpu = ab.with_cpu;
+    explainer->report.with_cpu = ab.run.with_cpu;
     while (status == EXIT_FINE && ab_next(&ab))
         status = explain_latest(explainer, &ab, kept);
     if (status == EXIT_FINE && !explainer->request.run.list)

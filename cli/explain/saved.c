@@ -8,7 +8,7 @@
 #include "cli/explain/explainer.h"
 #include "pprof/exact.h"
 #include "pprof/proto.h"
-#include "report/escape.h"
+#include "report/json.h"
 #include "runner/build/build.h"
 #include "runner/target/select.h"
 
@@ -152,10 +152,10 @@ static int explain_pair(struct explainer *explainer, const struct saved saved[SI
 static int print_document(const struct explainer *explainer)
 {
     struct buffer out = {0};
-    if (explainer->request.format == AB_JSON) {
+    if (explainer->request.format == &format_json) {
         json_t *document = json_pack("{so}", "benchmarks", report_json(&explainer->report));
         json_put_document(&out, document);
-    } else if (explainer->request.format == AB_MARKDOWN) {
+    } else if (explainer->request.format == &format_markdown) {
         report_markdown(&explainer->report, &out);
     }
     return explainer_write_page(explainer, command_print(&explain_command, &out, EXIT_FINE));

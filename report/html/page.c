@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 #include "base/version.h"
+#include "report/explain_report.h"
+#include "report/gate_report.h"
 #include "report/html/changes.h"
 #include "report/html/code.h"
 #include "report/html/flame.h"

@@ -36,9 +36,3 @@ void loaded_add_process(struct loaded *loaded, pid_t pid)
         loaded_add(loaded, paths.items[i]);
     strings_free(&paths);
 }
-
-void loaded_free(struct loaded *loaded)
-{
-    strings_free(&loaded->paths);
-    strings_free(&loaded->ids);
-}

@@ -2,8 +2,10 @@
 #include "base/memory.h"
 #include "benchfmt/import/import.h"
 #include "benchfmt/reader.h"
-#include "report/escape.h"
-#include "report/table_format.h"
+#include "benchfmt/scale.h"
+#include "report/compare_report.h"
+#include "report/json.h"
+#include "report/markdown.h"
 #include "tests/unit.h"
 
 static void describe(void *out, const struct record *record)
@@ -91,13 +93,13 @@ static void read_in_every_way(const struct buffer *text)
     struct samples *samples =
         samples_new(&(struct arrangement){"k", ".name,/n@num", "/impl", "", "*"}, &err);
     struct buffer out = {0};
+    struct file_comparison comparison = {samples, .gate = &(struct gate){0}};
     if (samples_parse(samples, text->data, text->size, "input", &err)) {
-        struct tables *tables = tables_new(samples, 0.05, 0.95);
-        tables_text(tables, &out);
+        files_compare(&comparison, 0.05, 0.95);
+        compare_report(&comparison, &format_text, &out, &out);
         assert_contains(buffer_text(&out), "│");
-        tables_free(tables);
     }
-    samples_free(samples);
+    file_comparison_free(&comparison);
     buffer_clear(&out);
 
     struct import import = {0};

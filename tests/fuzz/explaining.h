@@ -3,6 +3,7 @@
 
 #include "analysis/explain/explain.h"
 #include "base/memory.h"
+#include "report/explain_report.h"
 #include "report/html/page.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -2,6 +2,7 @@
 #include "analysis/compare/paired.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "report/gate_report.h"
 #include "report/paired_report.h"
 #include "stats/student.h"
 #include "tests/unit.h"

@@ -1,0 +1,19 @@
+/* Lays out what `cperf explain` found. */
+#pragma once
+
+#include "analysis/explain/report.h"
+
+#include <jansson.h>
+
+/* True of the time and the instructions, and of the other costs if they moved. */
+bool unit_is_notable(const struct paired_unit *unit);
+
+/* Appends "unrolled in new: decode, varint.c:31". */
+void finding_title(const struct finding *finding, struct buffer *out);
+
+/* Appends the text for a terminal; with `code`, the listings too. */
+void explanation_text(const struct report *report, size_t index, bool code, struct buffer *out);
+/* Appends each benchmark's findings as a list. */
+void report_markdown(const struct report *report, struct buffer *out);
+/* A new array, with an object for each benchmark. */
+json_t *report_json(const struct report *report);

@@ -1,0 +1,13 @@
+/* The gate's verdict, with each failure or else each doubt. A gate without limits has none. */
+#pragma once
+
+#include "analysis/compare/gate.h"
+#include "report/document.h"
+
+#include <jansson.h>
+
+void gate_describe(const struct gate *gate, struct document *document);
+/* The same as text, for standard error. */
+void gate_text(const struct gate *gate, struct buffer *out);
+/* A new object, or NULL. */
+json_t *gate_json(const struct gate *gate);

@@ -1,0 +1,118 @@
+/* Documents in GitHub's Markdown, for a comment on a pull request. */
+#include "report/markdown.h"
+
+#include "benchfmt/utf8.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+/* Whether the character at `at` could start emphasis, a link, a cell or the like. */
+static bool is_markup(const char *text, const char *at, bool follows_word)
+{
+    switch (*at) {
+    case '_':
+        return !follows_word || !isalnum((unsigned char)at[1]);
+    case ':':
+        return at[1] == '/';
+    case '.':
+        return at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0;
+    default:
+        return strchr("\\`*[]|~#!$", *at) != NULL;
+    }
+}
+
+void markdown_escape(struct buffer *out, const char *text)
+{
+    char *valid = utf8_repair(text);
+    for (const char *at = valid; *at; at++) {
+        bool follows_word = at > valid && isalnum((unsigned char)at[-1]);
+        if (strchr("<>&", *at))
+            buffer_puts(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
+        else if (*at == '@' && !follows_word)
+            buffer_puts(out, "@&#8288;"); /* a backslash does not stop a mention; a joiner does */
+        else if (iscntrl((unsigned char)*at))
+            buffer_puts(out, " ");
+        else if (is_markup(valid, at, follows_word))
+            buffer_printf(out, "\\%c", *at);
+        else
+            buffer_append(out, at, 1);
+    }
+    free(valid);
+}
+
+/* Nothing at all for a text that is NULL or empty. */
+static void put_between(struct buffer *out, const char *before, const char *text, const char *after)
+{
+    if (!text || !*text)
+        return;
+    buffer_puts(out, before);
+    markdown_escape(out, text);
+    buffer_puts(out, after);
+}
+
+static void put_heading(struct document *document, const char *text)
+{
+    put_between(document_block(document), "### ", text, "\n");
+}
+
+static void put_paragraph(struct document *document, const struct paragraph *paragraph)
+{
+    struct buffer *out = document_block(document);
+    put_between(out, "**", paragraph->strong, "**");
+    put_between(out, "", paragraph->text, "");
+    buffer_puts(out, paragraph->strong || paragraph->text ? "\n" : "");
+    for (size_t i = 0; i < paragraph->items.count; i++) {
+        buffer_puts(out, "- ");
+        put_between(out, "", paragraph->terms.count ? paragraph->terms.items[i] : NULL, ": ");
+        markdown_escape(out, paragraph->items.items[i]);
+        buffer_puts(out, "\n");
+    }
+}
+
+static void put_titles(const struct report_table *table, struct buffer *out)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        char *title = table_single_title(table, i);
+        buffer_puts(out, "| ");
+        markdown_escape(out, title);
+        buffer_puts(out, " ");
+        free(title);
+    }
+    buffer_puts(out, "|\n|");
+    for (size_t i = 0; i < table->column_count; i++)
+        buffer_puts(out, table->columns[i].kind == COLUMN_TEXT ? "---|" : "--:|");
+    buffer_puts(out, "\n");
+}
+
+static void put_cell(const struct report_cell *cell, enum column_kind kind, struct buffer *out)
+{
+    put_between(out, cell->strong ? " **" : " ", cell->text, cell->strong ? "**" : "");
+    put_between(out, kind == COLUMN_ESTIMATE ? " ± " : " (", cell->detail,
+                kind == COLUMN_ESTIMATE ? "" : ")");
+    put_between(out, " ", cell->marks, "");
+}
+
+static void put_table(struct document *document, struct report_table *table)
+{
+    document_list(document, "Config", &table->caption);
+    struct buffer *out = document_block(document);
+    table_mark_footnotes(table);
+    put_titles(table, out);
+    for (size_t row = 0, i = 0; row < table->row_count; row++) {
+        for (size_t column = 0; column < table->column_count; column++) {
+            buffer_puts(out, column ? " |" : "|");
+            if (table_cell_is_at(table, i, row, column))
+                put_cell(&table->cells[i++], table->columns[column].kind, out);
+        }
+        buffer_puts(out, " |\n");
+    }
+    document_list(document, NULL, &table->footnotes);
+}
+
+const struct report_format format_markdown = {
+    .name = "markdown",
+    .stands_alone = true,
+    .heading = put_heading,
+    .paragraph = put_paragraph,
+    .table = put_table,
+};
