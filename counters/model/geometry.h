@@ -14,6 +14,11 @@ struct cache_size {
     uint32_t sets, ways; /* no sets: the CPU has no such level */
 };
 
+static inline uint64_t cache_size_lines(struct cache_size size)
+{
+    return (uint64_t)size.sets * size.ways;
+}
+
 struct geometry {
     struct cache_size caches[LEVEL_MEMORY]; /* each thread has its own L1 and L2 */
 };

@@ -2,29 +2,27 @@
 #pragma once
 
 #include "counters/model/geometry.h"
-
-#include <stddef.h>
-
-struct trace_log;
+#include "counters/trace/log.h"
 
 struct miss_counts {
     uint64_t branches;   /* wrong directions, indirect targets and returns */
-    uint64_t l1;         /* lines that a load or store did not find in the L1 data cache */
+    uint64_t l1;         /* lines that the L1 data cache lacked; there is no prefetcher */
     uint64_t last_level; /* those of them that no cache had */
 };
 
 struct miss_site {
-    uint32_t process; /* as in the log */
-    uint64_t address; /* in that process */
+    const struct trace_mapping *mapping;
+    uint64_t address;
     struct miss_counts counts;
 };
 
 /* Without `caches`, only branches are modelled, and the log needs no addresses. */
 struct miss_model *miss_model_new(bool branches, const struct geometry *caches);
+/* Only after the tracer that had its sink is closed. */
 void miss_model_free(struct miss_model *model);
 
-/* Each thread's logs must come in their order. */
-void miss_model_feed(struct miss_model *model, const struct trace_log *log);
+/* What the log marks as not counted only trains the model. */
+struct trace_sink miss_model_sink(struct miss_model *model);
 /* Ends the warm-up: the counts return to zero, and the predictors and caches stay as they are. */
 void miss_model_start(struct miss_model *model);
 

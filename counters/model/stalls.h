@@ -2,8 +2,7 @@
 #pragma once
 
 #include "counters/model/geometry.h"
-
-#include <stddef.h>
+#include "counters/trace/log.h"
 
 /* The trace is replayed once as it is, and once with each of these made free. */
 enum stall {
@@ -42,19 +41,19 @@ struct stall_counts {
 };
 
 struct stall_site {
-    uint32_t process; /* as in the log */
-    uint64_t address; /* in that process */
+    const struct trace_mapping *mapping;
+    uint64_t address;
     struct stall_counts counts;
-    int64_t stride;          /* the usual bytes between its accesses; 0 if there is none */
-    uint64_t blocking_store; /* the address of the store that last blocked this load, or 0 */
+    int64_t stride; /* the usual bytes between its accesses; 0 if there is none */
+    const struct stall_site *blocking_store; /* the store that last blocked this load, or NULL */
 };
 
 /* Two threads that write other bytes of one cache line. */
 struct false_sharing {
-    uint32_t process;
     struct line_writer {
-        uint64_t instruction, data; /* addresses; the data is that of the line most written */
-        uint64_t writes;            /* by this instruction, to all such lines */
+        const struct stall_site *site;
+        uint64_t data;   /* its address in the line that both write most */
+        uint64_t writes; /* by this thread, to all such lines */
     } writers[2];
     uint64_t lines;
 };
