@@ -196,5 +196,7 @@ bool build_keep(struct program *program, const char *path, struct error *err)
         return error_errno(err, "cannot make %s executable", path);
     free(program->path);
     program->path = kept;
+    code_files_free(program->code);
+    program->code = code_files_new((char *[]){kept, NULL}, &program->env);
     return true;
 }

@@ -82,6 +82,8 @@ static bool supervise(const struct launcher_run *run, int socket, struct outcome
 bool launcher_run(const struct launcher_run *run, struct outcome *outcome, struct error *err)
 {
     int ends[2];
+    if (!code_files_check(run->code, err))
+        return false;
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return error_errno(err, "cannot make a socket");
     pid_t launcher = start_launcher(&run->command, ends[1], err);
@@ -90,5 +92,5 @@ bool launcher_run(const struct launcher_run *run, struct outcome *outcome, struc
     if (launcher > 0)
         process_stop(launcher, 0);
     close(ends[0]);
-    return ok || error_wrap(err, "%s", run->command.argv[0]);
+    return code_files_check(run->code, err) && (ok || error_wrap(err, "%s", run->command.argv[0]));
 }

@@ -165,6 +165,7 @@ bool exec_measure(const struct exec_options *options, struct watch *watch, struc
         .plain = {.command = {.argv = options->argv, .cpus = &watch->cpus, .out_fd = output},
                   .timeout_ns = options->timeout_ns},
     };
+    passes.plain.code = code_files_new(options->argv, NULL);
     passes.model.run = &passes.plain;
     int *input = &passes.plain.command.in_fd;
     struct notes notes = {0};
@@ -172,6 +173,7 @@ bool exec_measure(const struct exec_options *options, struct watch *watch, struc
     console_notes(&notes);
     notes_free(&notes);
     ok = ok && run_passes(&passes, err);
+    code_files_free(passes.plain.code);
     if (*input)
         close(*input);
     if (output)

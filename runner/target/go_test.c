@@ -4,11 +4,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "benchfmt/reader.h"
-#include "runner/process/process.h"
+#include "runner/target/harness_check.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,23 +16,7 @@ enum { OUTPUT_LIMIT = 256 << 20, QUOTED_OUTPUT = 1000 };
 
 bool go_is_binary(const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    bool found = false;
-    for (Elf_Scn *section = NULL; !found && (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        found = name && strcmp(name, ".go.buildinfo") == 0;
-    }
-    elf_end(elf);
-    close(fd);
-    return found;
+    return harness_is_go_test(path);
 }
 
 struct invocation {
@@ -77,7 +59,9 @@ static bool invoke(const struct invocation *call, struct buffer *output, struct 
                           .cpus = call->cpus,
                           .out_fd = fd,
                           .err_fd = fd};
-    bool ok = process_run_within(&spawn, call->options->timeout_ns, err);
+    bool ok = code_files_check(call->program->code, err) &&
+              process_run_within(&spawn, call->options->timeout_ns, err);
+    ok = code_files_check(call->program->code, err) && ok;
     char *path = xprintf("/proc/self/fd/%d", fd);
     ok = file_read(path, OUTPUT_LIMIT, output, err) && ok;
     free(path);

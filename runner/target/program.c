@@ -2,7 +2,7 @@
 #include "runner/target/program.h"
 
 #include "base/memory.h"
-#include "runner/target/channel.h"
+#include "runner/target/harness_check.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -18,6 +18,7 @@ void program_free(struct program *program)
         free(program->benchmarks[i].compiler);
     }
     free(program->benchmarks);
+    code_files_free(program->code);
     free(program->allocator);
     free(program->build_command);
     strings_free(&program->env);
@@ -48,6 +49,7 @@ static bool read_list(struct program *program, struct channel *channel, struct e
     program->allocator = xstrdup(channel->allocator);
     program->sanitizers = channel->hello.sanitizers;
     program->heap_gaps = channel->hello.heap_gaps;
+    code_files_add_tree(program->code, channel->pid);
     channel_send(channel, WIRE_LIST, NULL, 0, NULL, -1);
     struct message message;
     while (channel_receive(channel, &message, err)) {
@@ -65,11 +67,11 @@ static bool list(struct program *program, const char *path, uint64_t timeout_ns,
 {
     struct channel channel = {.label = path, .timeout_ns = timeout_ns};
     struct spawn spawn = {.argv = (char *[]){program->path, NULL}, .env = &program->env};
-    bool greeted = channel_open(&channel, &spawn, err);
+    bool greeted = harness_greet(&channel, &spawn, path, err);
     bool ok = greeted && read_list(program, &channel, err);
     channel_close(&channel);
     if (!greeted)
-        return error_wrap(err, "%s does not start as a cperf benchmark program", path);
+        return false;
     return ok || error_wrap(err, "%s", path);
 }
 
@@ -98,6 +100,7 @@ struct program *program_new_empty(const char *path, const struct strings *env, s
     program->path = absolute(path);
     if (env)
         strings_extend(&program->env, env);
+    program->code = code_files_new((char *[]){program->path, NULL}, env);
     return program;
 }
 

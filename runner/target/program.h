@@ -1,7 +1,7 @@
 /* A benchmark binary, and the benchmarks in it. */
 #pragma once
 
-#include "base/buffer.h"
+#include "runner/process/code_files.h"
 
 #include <stdint.h>
 
@@ -16,6 +16,7 @@ struct program {
     struct strings env;  /* KEY=VALUE for its workers */
     char *build_command; /* the compiler and its flags, if cperf built it; else NULL */
     char *allocator;     /* the object whose malloc it uses */
+    struct code_files *code;
     uint32_t sanitizers, heap_gaps;
     bool is_go; /* a Go test binary, which has no workers: see ab/go_test.h */
     struct benchmark *benchmarks;

@@ -61,6 +61,13 @@ static bool tell_started(void *context, pid_t pid, struct error *err)
     return true;
 }
 
+/* A file that changed under the worker is the likelier cause of its failure. */
+static bool blame_code(const struct worker *worker, struct error *err)
+{
+    code_files_check(worker->job.program->code, err);
+    return false;
+}
+
 static bool start(struct worker *worker, struct error *err)
 {
     const struct launch *launch = &worker->launch;
@@ -99,7 +106,7 @@ static bool expect(struct worker *worker, enum wire_type type, void *body, size_
     struct message message;
     do {
         if (!channel_receive(&worker->channel, &message, err))
-            return false;
+            return blame_code(worker, err);
         if (message.type == WIRE_METRIC && !take_metric(worker, &message, err))
             return false;
     } while (message.type != type);
@@ -110,13 +117,14 @@ static bool expect(struct worker *worker, enum wire_type type, void *body, size_
 
 bool worker_enter(struct worker *worker, struct error *err)
 {
-    if (!start(worker, err))
-        return false;
+    if (!code_files_check(worker->job.program->code, err) || !start(worker, err))
+        return blame_code(worker, err);
     struct wire_enter enter = {worker->job.threads};
     channel_send(&worker->channel, WIRE_ENTER, &enter, sizeof enter, worker->job.benchmark->name,
                  -1);
     if (!expect(worker, WIRE_READY, NULL, 0, err))
         return false;
+    code_files_add_loaded(worker->job.program->code, worker->pid);
     for (EACH_OBSERVER(observer, worker))
         if (observer->entered && !observer->entered(observer->state, worker, err))
             return false;
@@ -150,12 +158,14 @@ bool worker_finish(struct worker *worker, struct error *err)
     for (EACH_OBSERVER(observer, worker))
         if (observer->leaving && !observer->leaving(observer->state, worker, err))
             return false;
+    code_files_add_loaded(worker->job.program->code, worker->pid);
     struct wire_done done;
     channel_send(&worker->channel, WIRE_FINISH, NULL, 0, NULL, -1);
     if (!expect(worker, WIRE_DONE, &done, sizeof done, err))
         return false;
     worker->report.bytes_per_op = done.bytes_per_op;
-    return channel_await_exit(&worker->channel, err);
+    bool ok = channel_await_exit(&worker->channel, err);
+    return code_files_check(worker->job.program->code, err) && ok;
 }
 
 void worker_observe(struct worker *worker, const struct wire_batch *batch, bool kept)

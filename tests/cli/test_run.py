@@ -207,7 +207,7 @@ class Starting(Case):
             run(api(), "-single", *words, status=2)
 
     def test_what_is_no_benchmark_is_refused(self):
-        self.assertIn("not start as a cperf benchmark", cperf("run", "/bin/true", status=1).stderr)
+        self.assertIn("not a cperf benchmark", cperf("run", "/bin/true", status=1).stderr)
         self.assertIn("No such file", cperf("run", self.dir / "gone", status=1).stderr)
         self.assertIn("neither", cperf("run", self.write("a.txt", ""), status=1).stderr)
 
