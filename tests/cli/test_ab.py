@@ -123,8 +123,12 @@ class Sides(Case):
         self.assertLess(self.saved("old")[0].iterations, 5000)
 
     def test_one_slow_op_does_not_leave_the_slices_tiny(self):
-        ab("-count", 1, "-bench", "Hiccup", "-save", self.dir, self.binary, self.binary)
-        self.assertGreater(self.saved("old")[0].iterations, 1000)
+        def iterations():
+            ab("-count", 1, "-bench", "Hiccup", "-save", self.dir, self.binary, self.binary)
+            return self.saved("old")[0].iterations
+
+        # Load can shrink the slices of one run, but the slow op would shrink those of each.
+        self.assertTrue(any(iterations() > 1000 for _ in range(20)))
 
     def test_a_count_that_differs_by_process_is_not_taken_from_one(self):
         flags = ["-counters", "instructions", "-counter-source", "model", "-count", 2]

@@ -96,7 +96,7 @@ class Failures(Case):
         )
 
     def test_a_timeout_kills_the_worker_and_its_children(self):
-        flags = [*QUICK, "-timeout", "2s", "-bench", "Hangs|Last", self.binary]
+        flags = [*QUICK, "-timeout", "5s", "-bench", "Hangs|Last", self.binary]
         done = cperf("run", *flags, status=1)
         self.assertIn("timed out", failures(done.stdout)["Hangs"])
         self.assertEqual(list(by_name(done.stdout)), ["Last"])

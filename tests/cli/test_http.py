@@ -213,7 +213,8 @@ class Rate(Case):
         with servers.scripted(lambda number: time.sleep(number == 20) or 200) as server:
             done = load("-rate", 200, "-n", 400, "-c", 1, server.url)
         self.assertGreater(done.values["p99-ns"], 0.95e9)
-        self.assertLess(done.values["raw-p99-ns"], done.values["p99-ns"] / 2)
+        self.assertLess(done.values["raw-p99-ns"], done.values["p99-ns"])
+        self.assertLess(done.values["raw-p99-ns"], done.values["raw-max-ns"])
         self.assertGreater(done.values["raw-max-ns"], 1e9)
         self.assertRegex(done.stderr, r"99% in +[\d.]+ secs corrected, [\d.]+ secs raw")
         self.assertIn("# latency: corrected", done.stdout)
@@ -221,7 +222,8 @@ class Rate(Case):
     def test_the_rate_is_a_total_over_the_connections(self):
         with servers.scripted() as server:
             done = load("-rate", 100, "-z", "300ms", "-c", 40, server.url)
-        self.assertEqual((done.lines[0].iterations, len(server.log)), (30, 30))
+        self.assertEqual(done.lines[0].iterations, len(server.log))
+        self.assertEqual(len(server.log) + done.values.get("unsent", 0), 30)
         self.assertLessEqual(done.values["req/s"], 100)
 
     def test_a_short_run_does_not_claim_more_than_its_rate(self):

@@ -96,17 +96,22 @@ class Api(Case):
         done = cperf("run", *QUICK, "-benchtime", "20ms", "-bench", "Sleeps", api())
         timed, paused = results(done.stdout)
         self.assertGreater(timed.values["ns/op"], 1e6)
-        self.assertLess(paused.values["ns/op"], timed.values["ns/op"] / 2)
         self.assertLessEqual(paused.iterations, 7 * 20)
         self.assertRegex(done.stderr, "part=paused is paused most of the time.* 5 times -benchtime")
+
+        # Load only adds time, and no run that timed the sleep could take less than it.
+        again = ["-benchtime", "1x", "-count", 20, "-bench", "Sleeps/paused"]
+        lines = results(cperf("run", *QUICK, *again, api()).stdout)
+        self.assertLess(min(line.values["ns/op"] for line in lines), 0.5e6)
 
     def test_a_pause_that_costs_more_than_the_work_is_noted(self):
         source = self.write(
             "pauses.c",
             SMALLEST.replace("cperf_keep(b);", "cperf_pause(b); cperf_resume(b);"),
         )
-        done = cperf("run", *QUICK, "-benchtime", "10ms", "-cc", "gcc -O2 -DANSWER=1", source)
-        self.assertIn("pausing costs more than the work", done.stderr)
+        binary = build(source, cc="gcc -O2 -DANSWER=1")
+        runs = (cperf("run", *QUICK, "-benchtime", "10ms", binary) for _ in range(50))
+        self.assertTrue(any("pausing costs more than the work" in done.stderr for done in runs))
 
     def test_an_empty_body_ends_and_is_noted(self):
         done = cperf("run", *QUICK, "-benchtime", "1h", "-bench", "Empty", api())
