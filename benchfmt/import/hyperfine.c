@@ -10,7 +10,7 @@
 enum { TEMPLATES_LIMIT = 64, PARAMETERS_LIMIT = 64 };
 
 #define EACH_PARAMETER(at, parameters)                                                             \
-    void *at = json_object_iter(parameters);                                                       \
+    void *(at) = json_object_iter(parameters);                                                     \
     at;                                                                                            \
     (at) = json_object_iter_next(parameters, at)
 

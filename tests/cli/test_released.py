@@ -75,11 +75,14 @@ class Profiles(Case):
 class BenchmarkBinary(Case):
     def setUp(self):
         super().setUp()
-        cc = f"""gcc -O2 -g '-DEXCHANGE="{STORED / "exchange.txt"}"'"""
-        self.binary = build(STORED.parent / "replay.c", STORED / "markers.s", cc=cc, harness=False)
+        self.binary = build(STORED.parent / "replay.c", STORED / "markers.s", harness=False)
+
+    def cperf(self, command, *words):
+        env = {"EXCHANGE": STORED / "exchange.txt"}
+        return cperf(command, "-cpu", 1, "-benchtime", "1000x", *words, env=env)
 
     def work(self, *flags):
-        done = cperf("run", "-cpu", 1, "-benchtime", "1000x", "-skip", "Spin", *flags, self.binary)
+        done = self.cperf("run", "-skip", "Spin", *flags, self.binary)
         self.assertRegex(done.stderr, "Skipped.*not today")
         return by_name(done.stdout)["Work"].values
 
@@ -91,7 +94,7 @@ class BenchmarkBinary(Case):
 
     def test_it_is_compared(self):
         flags = ["-counters", "none", "-format", "json", "-bench", "Work", "-count", 2]
-        done = cperf("ab", "-cpu", 1, *flags, "-benchtime", "1000x", self.binary, self.binary)
+        done = self.cperf("ab", *flags, self.binary, self.binary)
         [found] = json.loads(done.stdout)["benchmarks"]
         self.assertEqual([found["units"]["B/op"][side] for side in SIDES], [100, 100])
 

@@ -10,8 +10,9 @@ void free_aligned_sized(void *ptr, size_t alignment, size_t size);
 
 static void *kept(void *memory)
 {
-    cperf_keep(memory);
-    return memory;
+    static void *volatile last;
+    last = memory;
+    return last;
 }
 
 CPERF_BENCH(Failing)

@@ -1,6 +1,6 @@
 /*
- * Stands in for a benchmark binary of release 0.1.0, with the answers in the file EXCHANGE. It does
- * not include today's protocol.h, so that a change there shows.
+ * Stands in for a benchmark binary of release 0.1.0, with the answers in the file $EXCHANGE. It
+ * does not include today's protocol.h, so that a change there shows.
  */
 #include <stdbool.h>
 #include <stdint.h>
@@ -68,7 +68,8 @@ static uint32_t from_hex(const char *hex, void *into)
 
 static void load(void)
 {
-    FILE *file = fopen(EXCHANGE, "r");
+    const char *path = getenv("EXCHANGE");
+    FILE *file = path ? fopen(path, "r") : NULL;
     if (!file)
         abort();
     for (char way[2], type[4], body[2048], text[512];
