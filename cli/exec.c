@@ -1,6 +1,7 @@
 /* `cperf exec`: a whole command, measured as a benchmark is. */
 #include "runner/run/exec.h"
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "cli/commands.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
@@ -48,7 +49,9 @@ static int exec_main(int argc, char **argv)
     if (!options.argv[0])
         return command_misused(&exec_command, "name a command to run, after --");
 
-    char *name = xprintf("Exec/%s", basename(options.argv[0]));
+    char *masked = secrets_mask_message(options.argv[0]);
+    char *name = xprintf("Exec/%s", basename(masked));
+    free(masked);
     if (!options.watch.name)
         options.watch.name = name;
     int status = command_watched(&exec_command, &options.watch, measure, &options);

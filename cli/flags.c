@@ -2,6 +2,7 @@
 #include "cli/flags.h"
 
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "base/suggest.h"
 #include "base/version.h"
 #include "cli/console.h"
@@ -47,7 +48,9 @@ int command_misused(const struct command *command, const char *format, ...)
 
 int command_failed(const struct command *command, const struct error *err)
 {
-    console_log("cperf %s: %s", command->name, err->text);
+    char *text = secrets_mask_message(err->text);
+    console_log("cperf %s: %s", command->name, text);
+    free(text);
     return EXIT_FAILED;
 }
 
@@ -201,6 +204,7 @@ void flags_parse(const struct command *command, const struct flag_set *sets, int
     bind_flag(&parser, &help_flag, NULL);
     bind_flag(&parser, &version_flag, NULL);
     (void)ARRAY_PUSH(parser.options, parser.option_count);
+    free(secrets_mask_words(argv)); /* now messages know what to hide */
     scan(&parser, argc, argv, operands);
     strings_free(&parser.spellings);
     free(parser.options);

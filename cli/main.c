@@ -1,5 +1,6 @@
 /* Picks the subcommand. */
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -28,7 +29,9 @@ static int unknown_command(const char *name)
     struct suggestions near = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         suggestions_offer(&near, commands[i]->name);
-    error_format(&err, "Unknown command \"%s\"", name);
+    char *masked = secrets_mask(name);
+    error_format(&err, "Unknown command \"%s\"", masked);
+    free(masked);
     suggestions_append(&near, &err);
     console_log("%s\nSee 'cperf -help'. To run your own benchmarks: cperf run FILE", err.text);
     return EXIT_USAGE;

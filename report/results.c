@@ -2,6 +2,7 @@
 #include "report/results.h"
 
 #include "base/memory.h"
+#include "base/secrets.h"
 
 static void put_once(struct results_file *file, char *line, struct buffer *out)
 {
@@ -27,11 +28,13 @@ void results_line(struct results_file *file, const struct result *result, struct
 void results_outcome(const char *outcome, const char *name, const char *cause, struct buffer *out)
 {
     buffer_printf(out, "--- %s: %s\n", outcome, name);
-    while (*cause) {
+    char *masked = secrets_mask_message(cause);
+    for (cause = masked; *cause;) {
         size_t length = strcspn(cause, "\r\n");
         buffer_printf(out, "    %.*s\n", (int)length, cause);
         cause += length + strspn(cause + length, "\r\n");
     }
+    free(masked);
 }
 
 void results_file_free(struct results_file *file)

@@ -2,6 +2,7 @@
 #include "cli/ab/sides.h"
 
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "cli/values.h"
 #include "runner/build/build.h"
 #include "runner/process/install.h"
@@ -99,8 +100,9 @@ static struct program *open_side(const struct sides *sides, int side,
 static char *label(const struct program *program, int side, const struct operands *operands)
 {
     struct buffer text = {0};
-    for (size_t i = 0; i < program->env.count; i++)
-        buffer_printf(&text, "%s ", program->env.items[i]);
+    char *env = secrets_mask_words(program->env.items);
+    buffer_printf(&text, "%s%s", env, *env ? " " : "");
+    free(env);
     if (program->build_command)
         buffer_puts(&text, program->build_command);
     else if (operands->count)

@@ -4,6 +4,7 @@
 #include "base/cleanup.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "cli/console.h"
 #include "runner/process/install.h"
 #include "runner/process/process.h"
@@ -116,7 +117,9 @@ static void show(const struct strings *command)
             buffer_printf(&line, *word == '\'' ? "'\\'%c" : "%c", *word);
         buffer_puts(&line, quote);
     }
-    console_log("+%s", buffer_text(&line));
+    char *masked = secrets_mask(buffer_text(&line));
+    console_log("+%s", masked);
+    free(masked);
     buffer_free(&line);
 }
 
@@ -174,7 +177,7 @@ struct program *build_program(const struct build *build, const struct strings *e
             error_prepend(err, "cannot build %s", build->files[0]);
     }
     if (program)
-        program->build_command = xstrdup(build->cc ? build->cc : DEFAULT_CC);
+        program->build_command = secrets_mask(build->cc ? build->cc : DEFAULT_CC);
     strings_free(&command);
     free(output);
     return program;

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "base/version.h"
 
 #include <ctype.h>
@@ -73,8 +74,7 @@ static bool add_users_header(struct request *request, const char *header, struct
 {
     int name = (int)strspn(header, token_characters);
     if (name == 0 || header[name] != ':' || strpbrk(header, "\r\n"))
-        return error_set(err, "bad value \"%s\" for -H: expected \"Name: value\" on one line",
-                         header);
+        return error_set(err, "bad value for -H: expected \"Name: value\" on one line");
     const char *value = header + name + 1 + strspn(header + name + 1, " \t");
     /* To libcurl "Name:" means no such header, and "Name;" an empty one. */
     append_header(request, xprintf("%.*s%s%s", name, header, *value ? ": " : ";", value));
@@ -138,7 +138,7 @@ char *request_describe(const struct request *request)
     curl_url_set(public, CURLUPART_USER, NULL, 0);
     curl_url_set(public, CURLUPART_PASSWORD, NULL, 0);
     curl_url_get(public, CURLUPART_URL, &url, 0);
-    char *text = xprintf("%s %s", request->method, url ? url : "");
+    char *text = secrets_mask_words((char *[]){request->method, url, NULL});
     curl_free(url);
     curl_url_cleanup(public);
     return text;

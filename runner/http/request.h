@@ -19,7 +19,7 @@ struct request;
 struct request *request_new(const struct request_options *options, struct error *err);
 void request_free(struct request *request);
 
-/* The method and the URL, without any user and password. The caller frees it. */
+/* The method and the URL, without its secrets. The caller frees it. */
 char *request_describe(const struct request *request);
 
 /* A handle that sends the request straight to its host, over HTTP/1.1; else NULL. */

@@ -2,6 +2,8 @@
 #include "runner/run/exec.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
+#include "base/secrets.h"
 #include "cli/console.h"
 #include "runner/process/input.h"
 #include "runner/process/launcher.h"
@@ -76,12 +78,10 @@ static void report_outcome(const struct outcome *outcome, double ops, struct res
 
 static void describe(const struct passes *passes, struct buffer *out)
 {
-    struct buffer words = {0};
-    for (char *const *word = passes->plain.command.argv; *word; word++)
-        buffer_printf(&words, "%s%s", words.size ? " " : "", *word);
-    benchfmt_comment(out, "command", buffer_text(&words));
+    char *words = secrets_mask_words(passes->plain.command.argv);
+    benchfmt_comment(out, "command", words);
     process_counter_describe(passes->watch->counter, out);
-    buffer_free(&words);
+    free(words);
 }
 
 static bool measure_line(struct passes *passes, struct error *err)

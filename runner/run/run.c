@@ -2,6 +2,7 @@
 #include "runner/run/run.h"
 
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "cli/console.h"
 #include "runner/target/machine.h"
 #include "runner/target/provenance.h"
@@ -29,11 +30,13 @@ void run_format_outcome(struct buffer *out, const char *outcome, const char *nam
                         const char *message)
 {
     buffer_printf(out, "--- %s: %s\n", outcome, name);
-    while (*message) {
+    char *masked = secrets_mask_message(message);
+    for (message = masked; *message;) {
         size_t length = strcspn(message, "\r\n");
         buffer_printf(out, "    %.*s\n", (int)length, message);
         message += length + strspn(message + length, "\r\n");
     }
+    free(masked);
 }
 
 void run_format_new_lines(struct buffer *out, const char *lines, struct strings *printed)

@@ -14,7 +14,7 @@ struct benchmark {
 struct program {
     char *path;          /* absolute */
     struct strings env;  /* KEY=VALUE for its workers */
-    char *build_command; /* the compiler and its flags, if cperf built it; else NULL */
+    char *build_command; /* the compiler and its flags, masked, if cperf built it; else NULL */
     char *allocator;     /* the object whose malloc it uses */
     struct code_files *code;
     uint32_t sanitizers, heap_gaps;
