@@ -2,6 +2,7 @@
 #include "benchfmt/import/import.h"
 
 #include "base/memory.h"
+#include "base/secrets.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -18,6 +19,25 @@ static const char *value_of(void *parameter)
 {
     const char *value = json_string_value(json_object_iter_value(parameter));
     return value ? value : "";
+}
+
+/* A parameter is hidden if it is a secret by itself, or if it was a part of one in the command. */
+static void mask_secrets(json_t *result, json_t *parameters)
+{
+    const char *command = text_at(result, "command");
+    char *masked = secrets_mask(command);
+    for (EACH_PARAMETER(at, parameters)) {
+        char *pair = xprintf("%s=%s", json_object_iter_key(at), value_of(at));
+        char *safe = secrets_mask_words((char *[]){pair, NULL});
+        bool hide = strcmp(pair, safe) != 0 ||
+                    (strstr(command, value_of(at)) && !strstr(masked, value_of(at)));
+        if (hide)
+            json_object_iter_set_new(parameters, at, json_string("[hidden]"));
+        free(safe);
+        free(pair);
+    }
+    json_object_set_new(result, "command", json_string_nocheck(masked));
+    free(masked);
 }
 
 static bool run_together(char a, char b)
@@ -126,6 +146,22 @@ static bool add_runs(struct import *import, const json_t *result, const char *sc
     return true;
 }
 
+static bool prepare(json_t *result, struct strings *templates, struct error *err)
+{
+    json_t *parameters = json_object_get(result, "parameters");
+    if (!*text_at(result, "command"))
+        return error_set(err, "it has no command");
+    if (json_object_size(parameters) > PARAMETERS_LIMIT)
+        return error_set(err, "it has more parameters than the limit of %d", PARAMETERS_LIMIT);
+    mask_secrets(result, parameters);
+    if (templates->count < TEMPLATES_LIMIT) {
+        char *template = guess_template(text_at(result, "command"), parameters);
+        strings_add_once(templates, template);
+        free(template);
+    }
+    return true;
+}
+
 bool import_hyperfine(struct import *import, const char *data, size_t size, struct error *err)
 {
     json_t *root = import_json(data, size, err), *results = json_object_get(root, "results");
@@ -134,17 +170,8 @@ bool import_hyperfine(struct import *import, const char *data, size_t size, stru
     struct strings templates = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(results); i++) {
-        const json_t *result = json_array_get(results, i);
-        json_t *parameters = json_object_get(result, "parameters");
-        ok = (*text_at(result, "command") && json_object_size(parameters) <= PARAMETERS_LIMIT) ||
-             error_set(err, "result %zu has no command, or more parameters than the limit of %d",
-                       i + 1, PARAMETERS_LIMIT);
-        char *template = ok && templates.count < TEMPLATES_LIMIT
-                             ? guess_template(text_at(result, "command"), parameters)
-                             : NULL;
-        if (template)
-            strings_add_once(&templates, template);
-        free(template);
+        ok = prepare(json_array_get(results, i), &templates, err) ||
+             error_wrap(err, "result %zu", i + 1);
     }
     for (size_t i = 0; ok && i < json_array_size(results); i++) {
         const json_t *result = json_array_get(results, i);

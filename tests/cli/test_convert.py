@@ -323,6 +323,18 @@ class Hyperfine(Case):
         self.assertIn("2 of 3 runs of BenchmarkA#01 are left out", done.stderr)
         self.convert({"command": "a", "exit_codes": [1]}, status=1)
 
+    def test_secrets_reach_no_name_and_no_note(self):
+        runs = {"times": [1, 1], "exit_codes": [0, 1]}
+        done = self.convert(
+            {"command": "db --password=hunter2 -j4", "parameters": {"j": "4"}, **runs},
+            {"command": "db --password=xtiger", "parameters": {"p": "tiger"}, **runs},
+            {"command": "named", "parameters": {"API_KEY": "sesame"}, **runs},
+            {"command": "curl 'http://localhost/a?sig=swordfish'", **runs},
+        )
+        self.assertNotRegex(done.stdout + done.stderr, "hunter2|tiger|sesame|swordfish")
+        self.assertEqual(len(dict(times(done))), 4)
+        self.assertRegex(times(done)[0][0], r"^Db_--password=.*_-j\{j\}/j=4$")
+
     def test_bad_input_names_the_cause(self):
         for entry, cause in [
             ({}, "no command"),
