@@ -100,7 +100,7 @@ class Completion(Case):
         for line, offered in {
             "ab --prec": ["--precision"],
             "help do": ["doctor"],
-            "convert ": ["criterion", "libtest", "gbench"],
+            "convert ": ["criterion", "libtest", "gbench", "hyperfine"],
             "compare -format ": ["text", "csv", "markdown"],
             "ab -format = j": ["json"],
             "run -counter-source m": ["model"],
