@@ -22,7 +22,7 @@ class Secrets(Case):
         sides = ["-old-env", "DB=postgres://u:SEKRET@db", "-new-env", "API_TOKEN=a SEKRET"]
         words = [*FEW, *sides, "-new-env", "MALLOC_ARENA_MAX=1", "-save", "saved", build("sum.c")]
         for form in ("text", "json", "markdown"):
-            self.assertIn("postgres://", self.clean("ab", "-format", form, *words).stdout)
+            self.assertIn("DB=postgres", self.clean("ab", "-format", form, *words).stdout)
         done = self.clean("explain", "-html", "page.html", *words)
         self.assertIn("MALLOC_ARENA_MAX=1", done.stdout)
 
