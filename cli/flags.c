@@ -22,7 +22,7 @@ struct binding {
     void *field;
 };
 
-struct parser {
+struct flag_scan {
     const struct command *command;
     struct binding *bindings;
     size_t binding_count;
@@ -62,7 +62,7 @@ int command_print(const struct command *command, struct buffer *text, int status
     return ok ? status : command_failed(command, &err);
 }
 
-static void add_spelling(struct parser *parser, char *spelling, const struct flag *flag)
+static void add_spelling(struct flag_scan *parser, char *spelling, const struct flag *flag)
 {
     strings_adopt(&parser->spellings, spelling);
     *ARRAY_PUSH(parser->options, parser->option_count) =
@@ -70,7 +70,7 @@ static void add_spelling(struct parser *parser, char *spelling, const struct fla
                         FIRST_FLAG + (int)parser->binding_count - 1};
 }
 
-static void bind_flag(struct parser *parser, const struct flag *flag, void *options)
+static void bind_flag(struct flag_scan *parser, const struct flag *flag, void *options)
 {
     if (parser->bindings && strings_has(&parser->spellings, flag->name))
         return;
@@ -110,7 +110,7 @@ static void put_flag(struct buffer *out, const struct flag *flag)
     buffer_puts(out, "\n");
 }
 
-static _Noreturn void describe(const struct parser *parser, const struct flag *asked)
+static _Noreturn void describe(const struct flag_scan *parser, const struct flag *asked)
 {
     const struct command *command = parser->command;
     struct buffer out = {0};
@@ -129,7 +129,7 @@ static _Noreturn void describe(const struct parser *parser, const struct flag *a
     exit(command_print(command, &out, EXIT_FINE));
 }
 
-static _Noreturn void reject_unknown(const struct parser *parser, const char *name)
+static _Noreturn void reject_unknown(const struct flag_scan *parser, const char *name)
 {
     struct error err;
     char typed[256];
@@ -149,7 +149,7 @@ static _Noreturn void reject_unknown(const struct parser *parser, const char *na
     exit(command_misused(parser->command, "%s", err.text));
 }
 
-static void take_flag(const struct parser *parser, int code, const char *word)
+static void take_flag(const struct flag_scan *parser, int code, const char *word)
 {
     char name[128];
     word += word[1] == '-' ? 2 : 1;
@@ -170,7 +170,7 @@ static void take_flag(const struct parser *parser, int code, const char *word)
 }
 
 /* Gathers the operands at the front of argv, over words that were already read. */
-static void scan(const struct parser *parser, int argc, char **argv, struct operands *operands)
+static void scan(const struct flag_scan *parser, int argc, char **argv, struct operands *operands)
 {
     *operands = (struct operands){.items = argv};
     opterr = 0;
@@ -196,8 +196,8 @@ static void scan(const struct parser *parser, int argc, char **argv, struct oper
 void flags_parse(const struct command *command, const struct flag_set *sets, int argc, char **argv,
                  struct operands *operands)
 {
-    static struct parser parser; /* static, so that exiting midway leaks nothing */
-    parser = (struct parser){.command = command};
+    static struct flag_scan parser; /* static, so that exiting midway leaks nothing */
+    parser = (struct flag_scan){.command = command};
     for (; sets->flags; sets++)
         for (const struct flag *flag = sets->flags; flag->name; flag++)
             bind_flag(&parser, flag, sets->options);

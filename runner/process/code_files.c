@@ -66,47 +66,59 @@ static void add_program(struct code_files *files, const char *path, const struct
     strings_free(&libraries);
 }
 
-/* Of a shell's -c text, only the first command is known to be run as it stands. */
-static void split_command(char *const *argv, struct strings *words)
+static void add_shell_text(struct code_files *files, const char *text, const struct strings *env);
+
+/* `written` are names to leave out, and may be NULL. */
+static void add_command(struct code_files *files, char *const *words, const struct strings *env,
+                        const struct strings *written)
 {
-    for (size_t i = 0; argv[i]; i++) {
-        if (i == 0 || fnmatch("-*([a-z])c", argv[i - 1], FNM_EXTMATCH) != 0) {
-            strings_add(words, argv[i]);
+    struct strings whole_env = {0};
+    if (env)
+        strings_extend(&whole_env, env);
+    bool runs_operand = true, is_operand = false;
+    for (; runs_operand && words && *words; words++) {
+        if (is_operand && words[1] && fnmatch("-*([a-z])c", *words, FNM_EXTMATCH) == 0)
+            add_shell_text(files, words[1], &whole_env);
+        if (fnmatch("LD_*=*", *words, 0) == 0)
+            strings_add(&whole_env, *words);
+        if (fnmatch(NOT_AN_OPERAND, *words, FNM_EXTMATCH) == 0)
             continue;
-        }
-        char *text = xstrndup(argv[i], strcspn(argv[i], ";&|<>\n")), *rest = text;
-        for (const char *word; (word = strtok_r(rest, " \t'\"", &rest));)
-            strings_add(words, word);
-        free(text);
-        break;
+        if (written && strings_has(written, basename(*words)))
+            break;
+        char *found = file_on_path(*words);
+        if (is_operand)
+            add_program(files, *words, &whole_env);
+        if (found)
+            add_program(files, found, &whole_env);
+        free(found);
+        runs_operand = fnmatch(RUNS_ITS_OPERAND, basename(*words), FNM_EXTMATCH) == 0;
+        is_operand = true;
     }
+    strings_free(&whole_env);
+}
+
+/* An earlier command may write what a later one runs, as in `cc -o x x.c && ./x`. */
+static void add_shell_text(struct code_files *files, const char *text, const struct strings *env)
+{
+    struct strings arguments = {0};
+    char *copy = xstrdup(text), *commands = copy;
+    for (char *command; (command = strsep(&commands, ";&|()\n"));) {
+        struct strings words = {0};
+        for (const char *word; (word = strtok_r(command, " \t'\"<>", &command));)
+            strings_add(&words, word);
+        add_command(files, words.items, env, &arguments);
+        for (size_t i = 1; i < words.count; i++)
+            strings_add(&arguments, basename(words.items[i]));
+        strings_free(&words);
+    }
+    strings_free(&arguments);
+    free(copy);
 }
 
 struct code_files *code_files_new(char *const *argv, const struct strings *env)
 {
     struct code_files *files = xcalloc(1, sizeof *files);
-    struct strings words = {0}, whole_env = {0};
-    split_command(argv, &words);
-    if (env)
-        strings_extend(&whole_env, env);
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (i > 0 && fnmatch(NOT_AN_OPERAND, word, FNM_EXTMATCH) == 0) {
-            if (starts_with(word, "LD_") && strchr(word, '='))
-                strings_add(&whole_env, word);
-            continue;
-        }
-        char *found = file_on_path(word);
-        if (i > 0)
-            add_program(files, word, &whole_env);
-        if (found)
-            add_program(files, found, &whole_env);
-        free(found);
-        if (fnmatch(RUNS_ITS_OPERAND, basename(word), FNM_EXTMATCH) != 0)
-            break;
-    }
-    strings_free(&whole_env);
-    strings_free(&words);
+    add_command(files, argv, env, NULL);
     return files;
 }
 

@@ -65,26 +65,26 @@ static bool read_code(const char *path, struct buffer *bytes)
            ((const Elf64_Ehdr *)bytes->data)->e_shoff <= bytes->size;
 }
 
-struct verdict {
+struct harness_marks {
     enum harness harness;
     const struct other_harness *other;
 };
 
-static void look_at(const struct buffer *bytes, struct verdict *verdict)
+static void look_at(const struct buffer *bytes, struct harness_marks *marks)
 {
     if (has(bytes, WIRE_FD_VARIABLE))
-        verdict->harness = HARNESS_LINKED;
-    for (size_t i = 0; verdict->harness != HARNESS_LINKED && i < COUNT_OF(other_harnesses); i++)
-        if (!verdict->other && has(bytes, other_harnesses[i].mark))
-            *verdict = (struct verdict){HARNESS_ABSENT, &other_harnesses[i]};
+        marks->harness = HARNESS_LINKED;
+    for (size_t i = 0; marks->harness != HARNESS_LINKED && i < COUNT_OF(other_harnesses); i++)
+        if (!marks->other && has(bytes, other_harnesses[i].mark))
+            *marks = (struct harness_marks){HARNESS_ABSENT, &other_harnesses[i]};
 }
 
-static void look_at_all(const struct strings *paths, struct verdict *verdict)
+static void look_at_all(const struct strings *paths, struct harness_marks *marks)
 {
     struct buffer bytes = {0};
-    for (size_t i = 0; verdict->harness != HARNESS_LINKED && i < paths->count; i++)
+    for (size_t i = 0; marks->harness != HARNESS_LINKED && i < paths->count; i++)
         if (read_code(paths->items[i], &bytes))
-            look_at(&bytes, verdict);
+            look_at(&bytes, marks);
     buffer_free(&bytes);
 }
 
@@ -106,20 +106,20 @@ static enum harness examine(const char *path, const struct strings *env, struct 
 {
     struct buffer bytes = {0};
     struct strings libraries = {0};
-    struct verdict verdict = {read_code(path, &bytes) ? HARNESS_ABSENT : HARNESS_SCRIPT, NULL};
-    look_at(&bytes, &verdict);
-    if (verdict.harness == HARNESS_ABSENT) {
+    struct harness_marks marks = {read_code(path, &bytes) ? HARNESS_ABSENT : HARNESS_SCRIPT, NULL};
+    look_at(&bytes, &marks);
+    if (marks.harness == HARNESS_ABSENT) {
         enum linkage linkage = libraries_list(path, env, &libraries);
         if (linkage == LINKAGE_BROKEN)
-            verdict.harness = HARNESS_SCRIPT; /* the loader will say what is missing */
-        else if (linkage == LINKAGE_DYNAMIC && !verdict.other && may_load_code(&bytes))
-            verdict.harness = HARNESS_UNLIKELY;
-        look_at_all(&libraries, &verdict);
+            marks.harness = HARNESS_SCRIPT; /* the loader will say what is missing */
+        else if (linkage == LINKAGE_DYNAMIC && !marks.other && may_load_code(&bytes))
+            marks.harness = HARNESS_UNLIKELY;
+        look_at_all(&libraries, &marks);
     }
-    advise(path, verdict.other, err);
+    advise(path, marks.other, err);
     strings_free(&libraries);
     buffer_free(&bytes);
-    return verdict.harness;
+    return marks.harness;
 }
 
 /* Fails if the process, or a descendant, runs another harness. */
@@ -131,11 +131,11 @@ static bool check_tree(pid_t root, struct error *err)
     for (size_t i = 0; ok && i < tree.count; i++) {
         struct strings paths = {0};
         member_code_files(tree.members[i].pid, &paths);
-        struct verdict verdict = {HARNESS_ABSENT, NULL};
-        look_at_all(&paths, &verdict);
-        ok = verdict.harness == HARNESS_LINKED || !verdict.other;
+        struct harness_marks marks = {HARNESS_ABSENT, NULL};
+        look_at_all(&paths, &marks);
+        ok = marks.harness == HARNESS_LINKED || !marks.other;
         if (!ok)
-            advise(paths.items[0], verdict.other, err);
+            advise(paths.items[0], marks.other, err);
         strings_free(&paths);
     }
     family_free(&tree);

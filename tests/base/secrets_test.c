@@ -64,8 +64,7 @@ TEST(settings_stay_readable)
         "LD_PRELOAD=libjemalloc.so MALLOC_ARENA_MAX=1 GOGC=off LC_ALL=en_US.UTF-8 ./bench",
         "LD_LIBRARY_PATH=/nix/store/9f86d081884c7d659a2feaa0c55ad015-zlib/lib:./x",
         "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F MODE=fast ISA=avx512 POLICY=RoundRobin N=64k",
-        "gcc -O3 -DN=4 -DKEY_SIZE=16 -DKEY_TYPE=uint64_t -DUSE_AUTH=1 -DIMPL=FastHash "
-        "-march=native",
+        "gcc -O3 -DN=4 -DKEY_SIZE=16 -DKEY_TYPE=uint64_t -DUSE_AUTH=1 -DIMPL=FastHash",
         "sort --key=2 --keys=1000 --max-tokens 4096 --password-file=x --author=me --bypass=all",
         "sh -c 'LC_ALL=C grep -H needle \"a b\" | wc -l'",
         "x -bench BenchmarkDecodeRemoteWrite2/key=string http://127.0.0.1:8080/a/b me@host:x",

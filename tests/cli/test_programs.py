@@ -60,6 +60,7 @@ class OneBuild(Folder):
             ("cur", ["./cur", *single.split()]),
             ("cur", ["nice", "-n", "1", "./cur", *single.split()]),
             ("cur", ["sh", "-c", f"./cur {single} > out"]),
+            ("cur", ["sh", "-c", f"true && echo | A=1 ./cur {single}"]),
             ("script", ["./script"]),
             ("script", ["sh", "-e", "script"]),
         ]:
@@ -75,8 +76,9 @@ class OneBuild(Folder):
             self.assertEqual(len(results(text)), 4)
 
     def test_a_command_may_write_the_program_that_it_names(self):
-        words = ["exec", "-counters", "none", "-count", 2, "cp", "two", "cur"]
-        self.assertEqual(len(results(self.attempt("", *words, status=0))), 2)
+        for command in (["cp", "two", "cur"], ["sh", "-c", "cp /bin/true cur && ./cur"]):
+            words = ["exec", "-counters", "none", "-count", 2, *command]
+            self.assertEqual(len(results(self.attempt("", *words, status=0))), 2)
 
 
 class Harness(Folder):
