@@ -43,9 +43,10 @@ static const struct flag compare_flags[] = {
 static void print_problems(const struct samples *samples)
 {
     for (size_t i = 0; i < samples->problems.count; i++)
-        console_log("%s", samples->problems.items[i]);
+        console_aside("%s", samples->problems.items[i]);
     if (samples->problem_count > samples->problems.count)
-        console_log("And %zu more such problems", samples->problem_count - samples->problems.count);
+        console_aside("And %zu more such problems",
+                      samples->problem_count - samples->problems.count);
 }
 
 static int compare_and_report(const struct compare_options *options,
@@ -60,10 +61,10 @@ static int compare_and_report(const struct compare_options *options,
     struct buffer out = {0}, aside = {0};
     compare_report(comparison, options->format, &out, &aside);
     int status = command_print(&compare_command, &out, passed ? EXIT_FINE : EXIT_GATE);
-    console_log_lines(&aside);
+    console_aside_lines(&aside);
     console_notes(&comparison->notes);
     gate_text(comparison->gate, &aside);
-    console_log_lines(&aside);
+    console_aside_lines(&aside);
     return status;
 }
 

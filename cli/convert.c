@@ -49,12 +49,15 @@ static bool convert(const struct importer *importer, const char *path,
                             .epochs = options->epochs,
                             .baseline = options->baseline ? options->baseline : "new"};
     bool ok = importer_read(importer, path, &import, err);
-    for (size_t i = 0; i < import.notes.count; i++)
-        note("%s", import.notes.items[i].text);
-    struct buffer header = {0};
-    machine_config(&header, options->pkg, options->cpu.model);
-    ok = ok && console_write(&header, err) && console_write(&import.lines, err);
-    buffer_free(&header);
+    console_notes(&import.notes);
+    struct header header = {0};
+    struct buffer config = {0};
+    machine_header(&header, options->pkg);
+    header_config(&header, "cpu", options->cpu.model);
+    header_format(&header, false, &config);
+    ok = ok && console_write(&config, err) && console_write(&import.lines, err);
+    header_free(&header);
+    buffer_free(&config);
     import_free(&import);
     return ok;
 }

@@ -46,7 +46,7 @@ static bool print_event(const struct listing *listing, size_t i, struct buffer *
         return false;
     const struct pmu *pmu = pmu_find(NULL);
     if (event_is_hardware(&event) && !pmu->usable)
-        note("no hardware event opens: %s", pmu->why_not.text);
+        console_aside("Note: no hardware event opens: %s", pmu->why_not.text);
     struct counter counter = counter_choose(&event, pmu);
     bool opens = counter.origin == FROM_PMU || counter.origin == FROM_SOFTWARE;
     print_row(out, listing->width, event.name, opens ? "yes" : "no", origin_name(counter.origin),

@@ -1,61 +1,88 @@
 /* `cperf exec`: a whole command, measured as a benchmark is. */
-#include "runner/run/exec.h"
-#include "base/memory.h"
-#include "base/secrets.h"
 #include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/measure.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
-#include "cli/watched.h"
+#include "report/timeline.h"
 #include "runner/process/input.h"
+#include "runner/run/timeline_pass.h"
+#include "runner/target/command.h"
 
-#include <string.h>
+#include <stdlib.h>
+
+struct exec_options {
+    struct command_line command;
+    struct run_options run;
+    const char *name, *input;
+    bool timeline;
+};
 
 #define AT(field) offsetof(struct exec_options, field)
 
 static const struct flag exec_flags[] = {
-    {"count", "N", flag_positive, AT(watch.count),
+    {"count", "N", flag_positive, AT(run.count),
      "run the command N times, a line for each (default 1)"},
-    {"warmup", "N", flag_count, AT(warmup), "run it N times before that, unmeasured"},
-    {"name", "NAME", flag_text, AT(watch.name),
+    {"warmup", "N", flag_count, AT(run.warmup), "run it N times before that, unmeasured"},
+    {"name", "NAME", flag_text, AT(name),
      "name the lines BenchmarkNAME (default Exec/ and the program's name)"},
-    {"ops", "N", flag_positive, AT(ops), "one run does N operations: divide the /op units by N"},
+    {"ops", "N", flag_positive, AT(command.ops),
+     "one run does N operations: divide the /op units by N"},
     {"timeline", NULL, flag_bool, AT(timeline),
      "run it once more, and chart CPU, RSS and threads over time, and where the memory was at its "
      "peak"},
     {"stdin", "FILE", flag_text, AT(input), INPUT_FLAG_HELP},
-    {"quiet", NULL, flag_bool, AT(quiet), "discard the command's standard output"},
-    {"timeout", "DURATION", flag_duration, AT(timeout_ns),
+    {"quiet", NULL, flag_bool, AT(command.quiet), "discard the command's standard output"},
+    {"timeout", "DURATION", flag_duration, AT(run.timeout_ns),
      "fail a run that takes longer than this"},
     {0},
 };
 
-static bool measure(const void *options, struct watch *watch, struct error *err)
+static int show_timeline(const struct program *program, const struct run_options *options)
 {
-    return exec_measure(options, watch, err);
+    struct timeline timeline = {0};
+    struct notes notes = {0};
+    struct buffer chart = {0};
+    struct error err;
+    bool ok = timeline_record(program, options, &timeline, &notes, &err);
+    if (ok && timeline.count > 0)
+        timeline_draw(&timeline, &chart);
+    console_aside_lines(&chart);
+    console_notes(&notes);
+    notes_free(&notes);
+    free(timeline.moments);
+    return ok ? EXIT_FINE : command_failed(&exec_command, &err);
 }
 
 static int exec_main(int argc, char **argv)
 {
-    struct exec_options options = {.watch = {.kind = PROCESS_COMMAND, .count = 1}, .ops = 1};
+    struct exec_options options = {.command.ops = 1, .run = run_options_single()};
     const struct flag_set sets[] = {
         {exec_flags, &options},
-        {counter_flags, &options.watch.counters},
-        {cpu_profile_flags, &options.watch.profiles},
+        {counter_flags, &options.run.counters},
+        {cpu_profile_flags, &options.run.profiles},
         {0},
     };
     struct operands operands;
     flags_parse(&exec_command, sets, argc, argv, &operands);
-    options.argv = operands.count ? operands.items : operands.tail;
-    if (!options.argv[0])
+    options.command.argv = operands.count ? operands.items : operands.tail;
+    if (!options.command.argv[0])
         return command_misused(&exec_command, "name a command to run, after --");
 
-    char *masked = secrets_mask_message(options.argv[0]);
-    char *name = xprintf("Exec/%s", basename(masked));
-    free(masked);
-    if (!options.watch.name)
-        options.watch.name = name;
-    int status = command_watched(&exec_command, &options.watch, measure, &options);
-    free(name);
+    struct error err;
+    struct notes notes = {0};
+    bool has_input = input_open(options.input, &options.command.in_fd, &notes, &err);
+    console_notes(&notes);
+    notes_free(&notes);
+    if (!has_input)
+        return command_failed(&exec_command, &err);
+    options.run.benchtime.iterations = options.command.ops;
+    struct program *program = command_program_new(&options.command, options.name);
+    int status =
+        command_measure(&exec_command, &(struct run_subject){.program = program}, &options.run);
+    if (status == EXIT_FINE && options.timeline)
+        status = show_timeline(program, &options.run);
+    program_free(program);
     return status;
 }
 

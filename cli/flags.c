@@ -42,14 +42,14 @@ int command_misused(const struct command *command, const char *format, ...)
     vsnprintf(message.text, sizeof message.text, format, args);
     va_end(args);
     command_failed(command, &message);
-    console_log("See 'cperf %s -help'.", command->name);
+    console_aside("See 'cperf %s -help'.", command->name);
     return EXIT_USAGE;
 }
 
 int command_failed(const struct command *command, const struct error *err)
 {
     char *text = secrets_mask_message(err->text);
-    console_log("cperf %s: %s", command->name, text);
+    console_aside("cperf %s: %s", command->name, text);
     free(text);
     return EXIT_FAILED;
 }

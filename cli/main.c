@@ -33,7 +33,7 @@ static int unknown_command(const char *name)
     error_format(&err, "Unknown command \"%s\"", masked);
     free(masked);
     suggestions_append(&near, &err);
-    console_log("%s\nSee 'cperf -help'. To run your own benchmarks: cperf run FILE", err.text);
+    console_aside("%s\nSee 'cperf -help'. To run your own benchmarks: cperf run FILE", err.text);
     return EXIT_USAGE;
 }
 

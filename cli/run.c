@@ -1,22 +1,17 @@
 /* `cperf run`, and `cperf` alone, which runs the built-in benchmarks. */
-#include "runner/run/run.h"
-#include "base/file.h"
-#include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/measure.h"
 #include "cli/outputs.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
-#include "runner/build/build.h"
 #include "runner/process/install.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-struct request {
+struct run_request {
     struct run_options options;
     struct build build;
     struct operands operands;
-    char *kept; /* where a program from sources goes for its profile's sake, or NULL */
 };
 
 static const struct flag build_flags[] = {
@@ -39,12 +34,12 @@ static const struct flag other_profile_flags[] = {
     {0},
 };
 
-static bool is_source(const struct request *request)
+static bool is_source(const struct run_request *request)
 {
     return request->operands.count > 0 && build_takes(request->operands.items[0]);
 }
 
-static bool check_operands(const struct request *request, bool builtin, struct error *err)
+static bool check_operands(const struct run_request *request, bool builtin, struct error *err)
 {
     const struct operands *operands = &request->operands;
     if (builtin && operands->count)
@@ -61,101 +56,9 @@ static bool check_operands(const struct request *request, bool builtin, struct e
     return true;
 }
 
-/* pprof's -disasm and `cperf explain` need the binary that a profile names. */
-static char *path_beside_profile(const struct profile_options *profiles)
-{
-    const char *paths[] = {profiles->cpu_path, profiles->count_path, profiles->heap_path};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (paths[i] && !starts_with(paths[i], "/dev/"))
-            return xprintf("%s.bin", paths[i]);
-    return NULL;
-}
-
-static bool place_program(struct request *request, struct error *err)
-{
-    const struct profile_options *profiles = &request->options.profiles;
-    if (is_source(request) && !request->build.output)
-        request->kept = path_beside_profile(profiles);
-    const char *paths[] = {profiles->cpu_path, profiles->count_path, profiles->heap_path};
-    const char *program = request->kept ? request->kept : request->build.output;
-    for (size_t i = 0; program && i < COUNT_OF(paths); i++)
-        if (paths[i] && file_same(paths[i], program))
-            return error_set(err,
-                             "the program and a profile would both be written to %s; give each a "
-                             "file of its own",
-                             program);
-    return true;
-}
-
-static struct program *open_sources(const struct request *request, struct error *err)
-{
-    if (request->kept && !build_check_output(request->kept, err))
-        return NULL;
-    struct build build = request->build;
-    build.files = request->operands.items;
-    build.link_args = request->operands.tail;
-    build.verbose = request->options.verbose;
-    return build_program(&build, NULL, request->options.timeout_ns, err);
-}
-
-/* Only now, since an earlier profile needs its program if this run cannot start. */
-static bool keep_program(struct program *program, const char *path, struct error *err)
-{
-    if (!build_keep(program, path, err))
-        return false;
-    note("the program is kept as %s, since the profile refers to it; -o names another place.",
-         path);
-    return true;
-}
-
-static struct program *open_program(const struct request *request, struct error *err)
-{
-    if (is_source(request))
-        return open_sources(request, err);
-    if (request->operands.count)
-        return program_new(request->operands.items[0], NULL, request->options.timeout_ns, err);
-    char *path = install_path(BUILTIN_BENCHMARKS, err);
-    struct program *program =
-        path ? program_new(path, NULL, request->options.timeout_ns, err) : NULL;
-    free(path);
-    return program;
-}
-
-static bool list(const struct program *program, const struct selection *selection,
-                 struct error *err)
-{
-    struct buffer out = {0};
-    for (size_t i = 0; i < selection->count; i++)
-        buffer_printf(&out, "%s\n", program->benchmarks[selection->indexes[i]].name);
-    bool ok = console_write(&out, err);
-    buffer_free(&out);
-    return ok;
-}
-
-static int run_program(struct program *program, const struct request *request,
-                       const struct instruments *instruments)
-{
-    const struct run_options *options = &request->options;
-    struct error err;
-    struct strings names = {0};
-    struct selection selection;
-    for (size_t i = 0; i < program->count; i++)
-        strings_add(&names, program->benchmarks[i].name);
-    int status = EXIT_FINE;
-    if (!select_names(&names, options, &selection, &err))
-        status = command_misused(&run_command, "%s", err.text);
-    else if (options->list ? !list(program, &selection, &err)
-                           : (request->kept && !keep_program(program, request->kept, &err)) ||
-                                 !run_benchmarks(program, &selection, options, instruments, &err))
-        status = command_failed(&run_command, &err);
-    free(selection.indexes);
-    strings_free(&names);
-    return status;
-}
-
 static int run(int argc, char **argv, bool builtin)
 {
-    struct request request = {.options = run_options_default()};
+    struct run_request request = {.options = run_options_default()};
     struct run_options *options = &request.options;
     const struct flag_set sets[] = {
         {runner_flags, options},
@@ -170,18 +73,16 @@ static int run(int argc, char **argv, bool builtin)
     if (!check_operands(&request, builtin, &err))
         return command_misused(&run_command, "%s", err.text);
 
-    struct instruments instruments = {0};
-    enum instrument_status made = INSTRUMENT_OK;
-    if (!options->list)
-        made = place_program(&request, &err) ? instruments_make(&instruments, options, &err)
-                                             : INSTRUMENT_MISUSED;
-    struct program *program = made == INSTRUMENT_OK ? open_program(&request, &err) : NULL;
-    int status = program                      ? run_program(program, &request, &instruments)
-                 : made == INSTRUMENT_MISUSED ? command_misused(&run_command, "%s", err.text)
-                                              : command_failed(&run_command, &err);
-    instruments_free(&instruments);
-    program_free(program);
-    free(request.kept);
+    char *own = builtin ? install_path(BUILTIN_BENCHMARKS, &err) : NULL;
+    if (builtin && !own)
+        return command_failed(&run_command, &err);
+    request.build.files = request.operands.items;
+    request.build.link_args = request.operands.tail;
+    request.build.echo = options->verbose ? options->echo : NULL;
+    struct run_subject subject = {.build = is_source(&request) ? &request.build : NULL,
+                                  .path = builtin ? own : request.operands.items[0]};
+    int status = command_measure(&run_command, &subject, options);
+    free(own);
     return status;
 }
 

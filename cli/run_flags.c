@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/console.h"
 #include "cli/outputs.h"
 #include "cli/values.h"
 #include "harness/protocol.h"
@@ -20,7 +21,15 @@ struct run_options run_options_default(void)
         .pin = NOT_PINNED,
         .benchmem = true,
         .profiles = {.heap_rate = 524288},
+        .progress = console_progress,
+        .echo = console_echo,
     };
+}
+
+struct run_options run_options_single(void)
+{
+    return (struct run_options){
+        .benchtime.iterations = 1, .count = 1, .pin = NOT_PINNED, .single = true};
 }
 
 static bool flag_pattern(const char *text, void *field, struct error *err)

@@ -12,3 +12,5 @@ flag_parser flag_benchtime; /* struct benchtime */
 
 /* The values that the flags' help names as defaults. */
 struct run_options run_options_default(void);
+/* Those of `exec` and `http`, which have one job, and one batch for each result. */
+struct run_options run_options_single(void);

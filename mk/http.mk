@@ -5,5 +5,3 @@ all: $(BUILD)/libexec/cperf/http
 $(BUILD)/libexec/cperf/http: $(HTTP_OBJECTS) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBS) -lcurl -pthread
-
-$(BUILD)/tests/runner/http_latency_test: $(BUILD)/obj/runner/http/latency.o

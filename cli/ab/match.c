@@ -2,7 +2,6 @@
 #include "cli/ab/match.h"
 
 #include "base/memory.h"
-#include "cli/console.h"
 #include "runner/target/select.h"
 
 #include <string.h>
@@ -55,7 +54,7 @@ static struct match *find_match(const struct matcher *matcher, const char *name)
 static void add_by_name(struct matcher *matcher, int side, const struct benchmark *benchmark)
 {
     struct program *const *programs = matcher->sides->programs;
-    const char *part, *key = programs[OLD]->is_go != programs[NEW]->is_go ? "/lang=" : NULL;
+    const char *part, *key = programs[OLD]->type != programs[NEW]->type ? "/lang=" : NULL;
     char *name = without_key(benchmark->name, key, &part);
     struct match *match = side == NEW ? find_match(matcher, name) : NULL;
     if (match && !match->benchmarks[NEW])
@@ -71,7 +70,8 @@ static void add_by_key(struct matcher *matcher, const struct benchmark *benchmar
     char *name = without_key(benchmark->name, matcher->sides->key, &part);
     struct match *last = part ? find_match(matcher, name) : NULL;
     if (!part) {
-        note("%s is left out, as its name has no %s.", name, matcher->sides->key);
+        notes_add(&matcher->all.notes, "%s is left out, as its name has no %s.", name,
+                  matcher->sides->key);
         free(name);
     } else if (!last) {
         add_match(matcher, name)->benchmarks[OLD] = benchmark;
@@ -156,6 +156,7 @@ bool matches_find(struct matches *matches, const struct sides *sides,
         next = entry->hh.next;
         free(entry);
     }
+    matches->notes = matcher.all.notes;
     matches_free(&matcher.all);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* Decides which benchmark of the old side goes against which of the new. */
 #pragma once
 
+#include "base/notes.h"
 #include "cli/ab/sides.h"
 
 struct match {
@@ -13,6 +14,7 @@ struct match {
 struct matches {
     struct match *items;
     size_t count;
+    struct notes notes;
 };
 
 /* Applies -bench, -skip, -shard and -shuffle. Fails if the user's choice leaves nothing. */

@@ -44,19 +44,18 @@ int ab_open(struct ab *ab, const struct command *command, struct ab_request *req
     if ((request->save && !save_check(request->save, &err)) ||
         !sides_open(&ab->sides, &request->sides, &request->operands, &request->run, &err))
         return command_failed(command, &err);
-    if (!matches_find(&ab->matches, &ab->sides, &request->run, &err))
+    bool found = matches_find(&ab->matches, &ab->sides, &request->run, &err);
+    console_notes(&ab->matches.notes);
+    notes_free(&ab->matches.notes);
+    if (!found)
         return command_misused(command, "%s", err.text);
-    for (int side = OLD; side < SIDES; side++) {
-        if (!ab->sides.programs[side]->is_go)
-            continue;
-        loaded_add(&ab->run.loaded[side], ab->sides.programs[side]->path);
-        if (request->run.counters.events && strcmp(request->run.counters.events, "none") != 0)
-            note("a Go test binary gives no counters.");
-    }
+    for (int side = OLD; side < SIDES; side++)
+        if (ab->sides.programs[side]->type->fresh_process)
+            loaded_add(&ab->run.loaded[side], ab->sides.programs[side]->path);
     return !request->run.list || list(ab, &err) ? EXIT_FINE : command_failed(command, &err);
 }
 
-static bool wants_pair(const struct ab_request *request, const struct comparison *comparison,
+static bool wants_pair(const struct ab_request *request, struct comparison *comparison,
                        uint64_t start)
 {
     if (comparison->pair_count < request->run.count)
@@ -65,7 +64,9 @@ static bool wants_pair(const struct ab_request *request, const struct comparison
         return false;
     if (clock_now() - start < request->max_time_ns)
         return true;
-    note("%s: -max-time ran out before the interval settled within -precision.", comparison->name);
+    notes_add(&comparison->notes,
+              "%s: -max-time ran out before the interval settled within -precision.",
+              comparison->name);
     return false;
 }
 
@@ -73,31 +74,34 @@ static bool run_pairs(const struct ab *ab, struct contest *contest, struct compa
                       struct error *err)
 {
     for (int side = OLD; side < SIDES; side++) {
-        struct contestant *contestant = &contest->sides[side];
-        provenance_warn(&contestant->job);
+        struct running_side *own = &contest->sides[side];
+        provenance_notes(&own->job, &comparison->notes);
         contest->at_fault = side;
-        if (!instruments_begin(contestant->instruments, &contestant->job, err))
+        if (!instruments_begin(own->instruments, &own->job, err))
             return false;
     }
     for (uint64_t start = clock_now(); wants_pair(ab->request, comparison, start);) {
         struct result_pair *pair = ARRAY_PUSH(comparison->pairs, comparison->pair_count);
         if (!contest_run_pair(contest, pair->sides, err))
             return false;
+        notes_extend(&comparison->notes, &pair->sides[OLD].notes);
+        notes_extend(&comparison->notes, &pair->sides[NEW].notes);
         comparison->has_rare_cost = rhythm_has_rare_cost(&contest->rhythm);
     }
     return true;
 }
 
-static void note_short_counts(const struct ab *ab, const struct comparison *comparison)
+static void note_short_counts(struct comparison *comparison)
 {
-    struct buffer sources = {0};
-    for (int side = OLD; side < SIDES; side++)
-        instruments_describe(&ab->instruments[side], &sources);
-    if (strstr(buffer_text(&sources), origin_name(FROM_CALLGRIND)))
-        note("%s has a cost that comes rarely. Its time includes it, but callgrind counts only a "
-             "few milliseconds of work, and may have missed it.",
-             comparison->name);
-    buffer_free(&sources);
+    const struct result *result = &comparison->pairs[0].sides[OLD];
+    for (size_t i = 0; i < result->count; i++)
+        if (result->values[i].source &&
+            starts_with(result->values[i].source, origin_name(FROM_CALLGRIND)))
+            notes_add(&comparison->notes,
+                      "%s has a cost that comes rarely. Its time includes it, but callgrind counts "
+                      "only a "
+                      "few milliseconds of work, and may have missed it.",
+                      comparison->name);
 }
 
 static void measure(struct ab *ab, struct comparison *comparison)
@@ -105,21 +109,22 @@ static void measure(struct ab *ab, struct comparison *comparison)
     struct contest contest = {.loaded = ab->run.loaded, .random = clock_now()};
     for (int side = OLD; side < SIDES; side++)
         contest.sides[side] =
-            (struct contestant){.job = ab->jobs[side], .instruments = &ab->instruments[side]};
+            (struct running_side){.job = ab->jobs[side], .instruments = &ab->instruments[side]};
     struct error cause;
     if (run_pairs(ab, &contest, comparison, &cause)) {
         comparison_summarize(comparison, ab->request->alpha);
         if (comparison->has_rare_cost)
-            note_short_counts(ab, comparison);
+            note_short_counts(comparison);
     } else {
-        comparison->status = contest.sides[contest.at_fault].skipped ? SIDE_SKIPPED : SIDE_FAILED;
+        comparison->status =
+            contest.sides[contest.at_fault].target.skipped ? SIDE_SKIPPED : SIDE_FAILED;
         comparison->side = contest.at_fault;
         comparison->message = xstrdup(cause.text);
     }
     for (int side = OLD; side < SIDES; side++) {
         instruments_end(&ab->instruments[side]);
         ab->jobs[side] = contest.sides[side].job;
-        ab->timings[side] = contest.sides[side].timing;
+        ab->timings[side] = contest.sides[side].target.timing;
     }
 }
 
@@ -130,7 +135,7 @@ bool ab_next(struct ab *ab)
     if (step == ab->matches.count * cpu_values ||
         (step && options->failfast && ab->run.comparisons[step - 1].status == SIDE_FAILED))
         return false;
-    progress_step(step + 1, ab->matches.count * cpu_values);
+    console_step(step + 1, ab->matches.count * cpu_values);
     const struct match *match = &ab->matches.items[step / cpu_values];
     struct comparison *comparison = ARRAY_PUSH(ab->run.comparisons, ab->run.count);
     comparison->name = xstrdup(match->name);
@@ -146,6 +151,7 @@ bool ab_next(struct ab *ab)
     }
     if (comparison->status == COMPARED)
         measure(ab, comparison);
+    console_notes(&comparison->notes);
     comparison->threads = ab->jobs[OLD].threads;
     struct error reported_at_the_end;
     if (ab->request->save && comparison->status == COMPARED) /* an interrupted run keeps these */
@@ -168,18 +174,17 @@ static bool all_went_well(const struct ab *ab, struct error *err)
 
 int ab_conclude(struct ab *ab, int status)
 {
-    progress_clear();
+    console_clear();
     if (status != EXIT_FINE || ab->request->run.list)
         return status;
     if (!ab->matches.count)
-        note("this shard has no benchmarks");
+        notes_add(&ab->run.notes, "this shard has no benchmarks");
     status = paired_run_conclude(&ab->run) ? EXIT_FINE : EXIT_GATE;
-    for (size_t i = 0; i < ab->run.notes.count; i++)
-        note("%s", ab->run.notes.items[i].text);
+    console_notes(&ab->run.notes);
     struct buffer verdict = {0};
     if (ab->matches.count)
         gate_text(ab->run.gate, &verdict);
-    console_log_lines(&verdict);
+    console_aside_lines(&verdict);
     struct error err;
     if ((ab->request->save && !save_results(ab, &err)) || !all_went_well(ab, &err))
         return command_failed(ab->command, &err);

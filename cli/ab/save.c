@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "report/results.h"
 #include "runner/target/machine.h"
-#include "runner/target/provenance.h"
 
 #include <errno.h>
 #include <string.h>
@@ -34,7 +34,7 @@ bool save_check(const char *directory, struct error *err)
 }
 
 static void put_pairs(const struct comparison *comparison, const struct match *match, int side,
-                      struct buffer *out)
+                      struct results_file *file, struct buffer *out)
 {
     struct buffer name = {0};
     buffer_puts(&name, comparison->name);
@@ -45,7 +45,7 @@ static void put_pairs(const struct comparison *comparison, const struct match *m
     for (size_t i = 0; comparison->status == COMPARED && i < comparison->pair_count; i++) {
         struct result line = comparison->pairs[i].sides[side];
         line.name = name.data;
-        result_format(&line, 0, out);
+        results_line(file, &line, out);
     }
     buffer_free(&name);
 }
@@ -56,14 +56,19 @@ bool save_results(const struct ab *ab, struct error *err)
     bool ok = true;
     for (int side = OLD; ok && side < SIDES; side++) {
         struct buffer out = {0};
-        machine_header(&out, ab->request->run.pkg);
-        provenance_describe(ab->sides.programs[side], &out);
-        instruments_describe(&ab->instruments[side], &out);
+        struct header header = {0};
+        struct results_file file = {0};
+        machine_header(&header, ab->request->run.pkg);
+        ab->sides.programs[side]->type->describe(ab->sides.programs[side], &header);
+        header_format(&header, true, &out);
+        header_free(&header);
         for (size_t i = 0; i < ab->run.count; i++)
-            put_pairs(&ab->run.comparisons[i], &ab->matches.items[i / cpu_values], side, &out);
+            put_pairs(&ab->run.comparisons[i], &ab->matches.items[i / cpu_values], side, &file,
+                      &out);
         char *path = path_of(ab->request->save, side);
         ok = file_write(path, out.data, out.size, err);
         free(path);
+        results_file_free(&file);
         buffer_free(&out);
     }
     return ok;

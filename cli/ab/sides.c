@@ -6,7 +6,6 @@
 #include "cli/values.h"
 #include "runner/build/build.h"
 #include "runner/process/install.h"
-#include "runner/target/go_test.h"
 
 #include <string.h>
 
@@ -60,13 +59,6 @@ bool sides_check(const struct side_options *options, const struct operands *oper
     return true;
 }
 
-static struct program *open_binary(const char *path, const struct strings *env,
-                                   const struct run_options *run, struct error *err)
-{
-    return go_is_binary(path) ? go_program_new(path, env, run, err)
-                              : program_new(path, env, run->timeout_ns, err);
-}
-
 /* Where there is one program for both sides, it is built once. */
 static struct program *open_side(const struct sides *sides, int side,
                                  const struct side_options *options,
@@ -77,7 +69,7 @@ static struct program *open_side(const struct sides *sides, int side,
     size_t programs = is_source(operands) ? options->cc.count : operands->count;
     if (side == NEW && programs < SIDES) {
         const struct program *old = sides->programs[OLD];
-        struct program *again = open_binary(old->path, env, run, err);
+        struct program *again = program_open(old->path, env, run, err);
         if (again && old->build_command)
             again->build_command = xstrdup(old->build_command);
         return again;
@@ -86,13 +78,13 @@ static struct program *open_side(const struct sides *sides, int side,
         struct build build = {.cc = programs ? options->cc.items[side] : NULL,
                               .files = operands->items,
                               .link_args = operands->tail,
-                              .verbose = run->verbose};
+                              .echo = run->verbose ? run->echo : NULL};
         return build_program(&build, env, run->timeout_ns, err);
     }
     if (operands->count)
-        return open_binary(operands->items[side], env, run, err);
+        return program_open(operands->items[side], env, run, err);
     char *path = install_path(BUILTIN_BENCHMARKS, err);
-    struct program *program = path ? open_binary(path, env, run, err) : NULL;
+    struct program *program = path ? program_open(path, env, run, err) : NULL;
     free(path);
     return program;
 }

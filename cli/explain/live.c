@@ -1,5 +1,4 @@
 /* Measures two sides, and takes each one's profiles in passes of their own. */
-#include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/ab/measure.h"
@@ -13,12 +12,12 @@
 #include "runner/instruments/callgrind/model.h"
 #include "runner/instruments/cpu_profile.h"
 #include "runner/instruments/heap/heap.h"
-#include "runner/target/go_test.h"
+#include "runner/target/harness_check.h"
 
 #include <math.h>
 
-/* About 1,500 samples, which put a share within a percent or two. Go takes 100 a second. */
-enum { SAMPLE_HZ = 5000, SAMPLE_MS = 300, GO_SAMPLE_MS = 2000, HEAP_ALLOCATIONS = 20000 };
+/* About 1,500 samples, which put a share within a percent or two. */
+enum { SAMPLE_HZ = 5000, SAMPLE_MS = 300, HEAP_ALLOCATIONS = 20000 };
 
 /* One job's profiles. Under -col the base is the same job again and again, and keeps them. */
 struct evidence_of_job {
@@ -38,21 +37,6 @@ static void forget(struct evidence_of_job *kept)
     *kept = (struct evidence_of_job){0};
 }
 
-static struct profile *sample_go(const struct job *job, double ns_per_op, struct error *err)
-{
-    char *directory = temp_dir_new(err);
-    if (!directory)
-        return NULL;
-    char *path = xprintf("%s/cpu.pb.gz", directory);
-    uint64_t iterations = (uint64_t)ceil(GO_SAMPLE_MS * MILLISECOND / fmax(ns_per_op, 0.1));
-    struct profile *profile =
-        go_profile(job, iterations, path, err) ? profile_read(path, err) : NULL;
-    remove_tree(directory);
-    free(path);
-    free(directory);
-    return profile;
-}
-
 static double value_of(const struct comparison *comparison, const char *name, int side)
 {
     const struct paired_unit *unit = comparison_unit(comparison, name);
@@ -65,19 +49,15 @@ static void note_lack(struct evidence_of_job *kept, const char *what, const stru
 }
 
 static void profile_code(struct evidence_of_job *kept, const struct job *job,
-                         const struct timing *timing, double ns_per_op)
+                         const struct timing *timing)
 {
     struct error why;
     *kept = (struct evidence_of_job){.benchmark = job->benchmark, .threads = job->threads};
-    progress("profiling %s", job->benchmark->name);
-    if (job->program->is_go) {
-        kept->samples = sample_go(job, ns_per_op, &why);
-    } else {
-        if (!(kept->counts = model_profile(job, timing, &kept->totals, &why)))
-            note_lack(kept, "exact counts", &why);
-        kept->samples = cpu_profile_job(job, &(struct sampling){.hz = SAMPLE_HZ},
-                                        SAMPLE_MS * MILLISECOND, &why);
-    }
+    if (job->program->type->has_harness &&
+        !(kept->counts = model_profile(job, timing, &kept->totals, &why)))
+        note_lack(kept, "exact counts", &why);
+    kept->samples = cpu_profile_job(job, timing, &(struct sampling){.hz = SAMPLE_HZ},
+                                    (struct benchtime){.ns = SAMPLE_MS * MILLISECOND}, &why);
     if (!kept->samples)
         note_lack(kept, "samples of the time", &why);
 }
@@ -118,8 +98,8 @@ static int explain_latest(struct explainer *explainer, struct ab *ab,
         double allocations = value_of(comparison, "allocs/op", side);
         if (!own->benchmark || own->benchmark != job->benchmark || own->threads != job->threads) {
             forget(own);
-            profile_code(own, job, &ab->timings[side], value_of(comparison, "ns/op", side));
-            if (allocations > 0 && !job->program->is_go)
+            profile_code(own, job, &ab->timings[side]);
+            if (allocations > 0 && job->program->type->has_harness)
                 profile_heap(own, job, &ab->timings[side], allocations);
         }
         profiles[side] = (struct side_profiles){own->counts, own->samples, own->heap, NULL};
@@ -135,7 +115,7 @@ static int explain_latest(struct explainer *explainer, struct ab *ab,
 static void ask_for_counters(struct ab_request *request)
 {
     for (size_t i = 0; i < request->operands.count; i++)
-        if (go_is_binary(request->operands.items[i]))
+        if (harness_is_go_test(request->operands.items[i]))
             return;
     ab_request_count(request, "page-faults");
     if (request->run.counters.source != SOURCE_MODEL && pmu_find(NULL)->usable)

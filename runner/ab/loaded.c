@@ -31,7 +31,7 @@ void loaded_add(struct loaded *loaded, const char *path)
 void loaded_add_process(struct loaded *loaded, pid_t pid)
 {
     struct strings paths = {0};
-    member_code_files(pid, &paths);
+    process_code_files(pid, &paths);
     for (size_t i = 0; i < paths.count; i++)
         loaded_add(loaded, paths.items[i]);
     strings_free(&paths);

@@ -40,7 +40,7 @@ static bool blame(struct pair *pair, int side, bool ok)
 static bool run(struct pair *pair, int side, uint64_t iterations, bool counts, struct slice *slice)
 {
     const double fading = 0.25;
-    if (!contestant_run(&pair->contest->sides[side], iterations, counts, slice, pair->err))
+    if (!slice_run(&pair->contest->sides[side], iterations, counts, slice, pair->err))
         return blame(pair, side, false);
     struct speed *speed = &pair->speeds[side];
     if (!pair->planned)
@@ -57,19 +57,18 @@ static double op_ns(const struct pair *pair, int side)
 /* The whole iterations that fit in a time, evenly over the threads; it may be none. */
 static uint64_t fitting(const struct pair *pair, int side, double ns)
 {
-    uint64_t iterations = (uint64_t)fmin(ns / op_ns(pair, side), (double)PACE_MAX_ITERATIONS);
-    return iterations - iterations % job_threads(&pair->contest->sides[side].job);
+    return pace_fit(op_ns(pair, side), ns, job_threads(&pair->contest->sides[side].job));
 }
 
 /* Finds the side's speed, and whether it runs alone. Go's runs cost a process each, so are few. */
 static bool warm_up(struct pair *pair, int side)
 {
     enum { FULL_SLICES = 3, MOST_SLICES = 100 };
-    struct contestant *contestant = &pair->contest->sides[side];
+    struct running_side *own = &pair->contest->sides[side];
     uint64_t goal_ns = rhythm_turn(&pair->contest->rhythm, pair->company).slice_ns;
-    uint64_t threads = job_threads(&contestant->job), iterations = threads, spent_ns = 0;
-    unsigned full = 0, solitary = 0, growth = contestant->worker ? 10 : 100;
-    while (full < (contestant->worker ? FULL_SLICES : 1)) {
+    uint64_t threads = job_threads(&own->job), iterations = threads, spent_ns = 0;
+    unsigned full = 0, solitary = 0, growth = own->target.type->fresh_process ? 100 : 10;
+    while (full < (own->target.type->fresh_process ? 1 : FULL_SLICES)) {
         struct slice slice;
         if (!run(pair, side, iterations, false, &slice))
             return false;
@@ -77,7 +76,7 @@ static bool warm_up(struct pair *pair, int side)
             full++;
             solitary += slice.solitary;
         }
-        iterations = MIN(MAX(fitting(pair, side, (double)goal_ns), threads), growth * iterations);
+        iterations = pace_grow(op_ns(pair, side), (double)goal_ns, threads, growth * iterations);
         spent_ns += slice.effort_ns;
         if (full > 1 && spent_ns > pair->benchtime.ns / 2 + MOST_SLICES * goal_ns)
             break;
@@ -91,7 +90,7 @@ static bool warm_up(struct pair *pair, int side)
 static void freeze(const struct pair *pair, int side, bool frozen)
 {
     if (pair->company != SOLITARY)
-        contestant_freeze(&pair->contest->sides[side], frozen);
+        target_freeze(&pair->contest->sides[side].target, frozen);
 }
 
 static bool head_start(struct pair *pair, int side)
@@ -114,11 +113,11 @@ static bool head_start(struct pair *pair, int side)
  */
 static uint64_t slice_size(const struct pair *pair, int side, double ns)
 {
-    const struct contestant *contestant = &pair->contest->sides[side];
+    const struct running_side *own = &pair->contest->sides[side];
     uint64_t wanted = pair->benchtime.iterations;
     double share = wanted ? fmin(fmax(op_ns(pair, side) / op_ns(pair, !side), 0.2), 1) : 1;
-    uint64_t size = MAX(fitting(pair, side, share * ns), job_threads(&contestant->job));
-    return wanted ? MIN(size, wanted - contestant->timing.iterations) : size;
+    uint64_t size = MAX(fitting(pair, side, share * ns), job_threads(&own->job));
+    return wanted ? MIN(size, wanted - own->target.timing.iterations) : size;
 }
 
 static bool take_turn(struct pair *pair, int side, double stretch)
@@ -153,9 +152,9 @@ static bool take_turn(struct pair *pair, int side, double stretch)
 
 static bool is_over(const struct pair *pair)
 {
-    const struct contestant *sides = pair->contest->sides;
+    const struct running_side *sides = pair->contest->sides;
     if (pair->benchtime.iterations)
-        return MIN(sides[OLD].timing.iterations, sides[NEW].timing.iterations) >=
+        return MIN(sides[OLD].target.timing.iterations, sides[NEW].target.timing.iterations) >=
                pair->benchtime.iterations;
     return pair->effort_ns / SIDES >= pair->benchtime.ns;
 }
@@ -185,7 +184,7 @@ static bool take_turns(struct pair *pair)
  */
 static bool take_turns_together(struct pair *pair)
 {
-    const struct contestant *sides = pair->contest->sides;
+    const struct running_side *sides = pair->contest->sides;
     cpu_set_t before, one = {0};
     if (sched_getaffinity(0, sizeof before, &before) != 0)
         return take_turns(pair);
@@ -195,7 +194,7 @@ static bool take_turns_together(struct pair *pair)
     CPU_SET(cpu, &one);
     sched_setaffinity(0, sizeof one, &one);
     for (int side = OLD; side < SIDES; side++)
-        sched_setaffinity(worker_pid(sides[side].worker), sizeof one, &one);
+        sched_setaffinity(sides[side].target.pid, sizeof one, &one);
     bool ok = take_turns(pair);
     sched_setaffinity(0, sizeof before, &before);
     return ok;
@@ -218,18 +217,18 @@ static bool prepare(struct pair *pair)
     struct contest *contest = pair->contest;
     int first = (int)(random_next(&contest->random) % SIDES);
     for (int i = 0, side = first; i < SIDES; i++, side = !side) {
-        if (!blame(pair, side, contestant_open(&contest->sides[side], pair->err)))
+        if (!blame(pair, side, slice_open(&contest->sides[side], pair->err)))
             return false;
-        if (contest->sides[side].job.program->is_go)
+        if (contest->sides[side].target.type->fresh_process)
             pair->company = WHOLE_RUNS;
     }
     for (int i = 0, side = first; i < SIDES; i++, side = !side) {
-        const struct contestant *contestant = &contest->sides[side];
+        const struct running_side *own = &contest->sides[side];
         if (!warm_up(pair, side))
             return false;
         freeze(pair, side, true);
-        if (contest->rhythm.pairs == 0 && contestant->worker)
-            loaded_add_process(&contest->loaded[side], worker_pid(contestant->worker));
+        if (contest->rhythm.pairs == 0 && own->target.pid)
+            loaded_add_process(&contest->loaded[side], own->target.pid);
     }
     pair->planned = rhythm_has_rare_cost(&contest->rhythm);
     if (pair->planned)
@@ -249,13 +248,16 @@ static bool attempt(struct contest *contest, struct result results[SIDES], bool 
     contest->rhythm.settled |= pair.company == WHOLE_RUNS;
     *valid = ok && rhythm_learn(&contest->rhythm, pair.logs);
     for (int side = OLD; side < SIDES; side++) {
-        ok =
-            ok && blame(&pair, side, contestant_finish(&contest->sides[side], &results[side], err));
-        contestant_close(&contest->sides[side]);
+        ok = ok &&
+             blame(&pair, side, target_finish(&contest->sides[side].target, &results[side], err));
+        target_close(&contest->sides[side].target);
         free(pair.logs[side].slices);
     }
     for (int side = OLD; side < SIDES && *valid; side++)
-        ok = ok && blame(&pair, side, contestant_count(&contest->sides[side], &results[side], err));
+        ok = ok &&
+             blame(&pair, side,
+                   instruments_report(contest->sides[side].instruments,
+                                      &contest->sides[side].target.timing, &results[side], err));
     return ok;
 }
 

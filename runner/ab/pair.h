@@ -2,17 +2,17 @@
 #pragma once
 
 #include "base/side.h"
-#include "runner/ab/contestant.h"
 #include "runner/ab/loaded.h"
 #include "runner/ab/rhythm.h"
+#include "runner/ab/slice.h"
 
 struct speed {
     double iterations, effort_ns;
 };
 
-/* Set the contestants, `loaded` and any seed, and leave the rest zero. */
+/* Set the sides, `loaded` and any seed, and leave the rest zero. */
 struct contest {
-    struct contestant sides[SIDES];
+    struct running_side sides[SIDES];
     struct loaded *loaded; /* one for each side; gains the objects that its first worker has */
     uint64_t random;
 

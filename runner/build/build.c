@@ -5,14 +5,12 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/secrets.h"
-#include "cli/console.h"
 #include "runner/process/install.h"
 #include "runner/process/process.h"
 
 #include <fnmatch.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <wordexp.h>
 
@@ -106,9 +104,10 @@ static bool compose(const struct build *build, const char *output, struct string
     return ok;
 }
 
-static void show(const struct strings *command)
+static void show(const struct build *build, const struct strings *command)
 {
     struct buffer line = {0};
+    buffer_puts(&line, "+");
     for (size_t i = 0; i < command->count; i++) {
         const char *word = command->items[i];
         const char *quote = is_like(word, "+([[:alnum:]_./,:=+@%-])") ? "" : "'";
@@ -118,7 +117,7 @@ static void show(const struct strings *command)
         buffer_puts(&line, quote);
     }
     char *masked = secrets_mask(buffer_text(&line));
-    console_log("+%s", masked);
+    build->echo(masked);
     free(masked);
     buffer_free(&line);
 }
@@ -169,8 +168,8 @@ struct program *build_program(const struct build *build, const struct strings *e
     struct program *program = NULL;
     char *output = output_path(build, err);
     if (output && compose(build, output, &command, err)) {
-        if (build->verbose)
-            show(&command);
+        if (build->echo)
+            show(build, &command);
         if (compile(&command, err))
             program = program_new(output, env, timeout_ns, err);
         else
@@ -181,25 +180,4 @@ struct program *build_program(const struct build *build, const struct strings *e
     strings_free(&command);
     free(output);
     return program;
-}
-
-bool build_keep(struct program *program, const char *path, struct error *err)
-{
-    struct buffer bytes = {0};
-    struct stat built;
-    bool ok = file_read(program->path, SIZE_MAX, &bytes, err) &&
-              file_write(path, bytes.data, bytes.size, err);
-    buffer_free(&bytes);
-    if (!ok)
-        return false;
-    char *kept = stat(program->path, &built) == 0 && chmod(path, built.st_mode & 0777) == 0
-                     ? realpath(path, NULL)
-                     : NULL;
-    if (!kept)
-        return error_errno(err, "cannot make %s executable", path);
-    free(program->path);
-    program->path = kept;
-    code_files_free(program->code);
-    program->code = code_files_new((char *[]){kept, NULL}, &program->env);
-    return true;
 }

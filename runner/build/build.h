@@ -1,14 +1,14 @@
 /* Compiles benchmark sources against the installed header and library. */
 #pragma once
 
-#include "runner/target/program.h"
+#include "runner/target/listing.h"
 
 struct build {
     const char *cc;     /* the compiler and its flags, quoted as for a shell; NULL for cc -O2 */
     char *const *files; /* both end with NULL */
     char *const *link_args;
-    const char *output; /* NULL for a file that goes when cperf ends */
-    bool verbose;
+    const char *output;             /* NULL for a file that goes when cperf ends */
+    void (*echo)(const char *line); /* if not NULL, is shown the command */
 };
 
 /* Whether a compiler would take the file, going by its name. */
@@ -20,6 +20,3 @@ bool build_check_output(const char *path, struct error *err);
 /* Builds, then does as program_new. The compiler's messages go to standard error. */
 struct program *build_program(const struct build *build, const struct strings *env,
                               uint64_t timeout_ns, struct error *err);
-
-/* Copies the program to `path`, from where it then runs. */
-bool build_keep(struct program *program, const char *path, struct error *err);

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli/console.h"
 #include "runner/http/sockets.h"
+#include "runner/process/supervise.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -31,7 +31,7 @@ struct slot {
 
 struct load {
     const struct load_plan *plan;
-    struct ledger *ledger;
+    struct http_totals *totals;
     CURLM *multi;
     struct sockets sockets;
     int pace_timer;
@@ -165,7 +165,7 @@ static const char *kind_of_error(CURLcode code, long os_error)
     }
 }
 
-static void count_error(struct ledger *ledger, CURL *handle, CURLcode code)
+static void count_error(struct http_totals *totals, CURL *handle, CURLcode code)
 {
     /* With any other code, the handle's errno is that of an earlier request. */
     long os_error = 0;
@@ -177,28 +177,28 @@ static void count_error(struct ledger *ledger, CURL *handle, CURLcode code)
     char text[256];
     snprintf(text, sizeof text, "%s%s%s", cause, os_error ? ": " : "",
              os_error ? strerror((int)os_error) : "");
-    ledger_add_error(ledger, kind_of_error(code, os_error), text);
+    http_totals_add_error(totals, kind_of_error(code, os_error), text);
 }
 
-static void count_outcome(struct ledger *ledger, const struct slot *slot, CURLcode code)
+static void count_outcome(struct http_totals *totals, const struct slot *slot, CURLcode code)
 {
     uint64_t now = clock_now();
     long status = 0, connections = 0;
     curl_easy_getinfo(slot->handle, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(slot->handle, CURLINFO_NUM_CONNECTS, &connections);
-    ledger->connections += (uint64_t)connections;
-    ledger->resent += slot->attempts > 1 ? slot->attempts - 1 : 0;
+    totals->connections += (uint64_t)connections;
+    totals->resent += slot->attempts > 1 ? slot->attempts - 1 : 0;
     if (code == CURLE_OK && (status < 100 || status >= STATUS_LIMIT))
         code = CURLE_WEIRD_SERVER_REPLY;
     if (code != CURLE_OK) {
-        count_error(ledger, slot->handle, code);
+        count_error(totals, slot->handle, code);
         return;
     }
-    ledger->statuses[status]++;
-    ledger->body_bytes += slot->body_bytes;
-    latencies_add(&ledger->raw, now - slot->sent);
-    if (ledger->rate > 0)
-        latencies_add(&ledger->corrected, now - slot->due);
+    totals->statuses[status]++;
+    totals->body_bytes += slot->body_bytes;
+    latencies_add(&totals->raw, now - slot->sent);
+    if (totals->rate > 0)
+        latencies_add(&totals->corrected, now - slot->due);
 }
 
 /* Lets libcurl work on a socket or on its timers, and counts the requests that this ends. */
@@ -209,7 +209,7 @@ static bool act(struct load *load, curl_socket_t fd, int readiness, struct error
     for (CURLMsg *done; (done = curl_multi_info_read(load->multi, &unused));) {
         void *slot;
         curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &slot);
-        count_outcome(load->ledger, slot, done->data.result);
+        count_outcome(load->totals, slot, done->data.result);
         curl_multi_remove_handle(load->multi, done->easy_handle);
         load->idle[load->idle_count++] = slot;
     }
@@ -287,21 +287,25 @@ static bool serve_events(struct load *load, struct error *err)
     return load->curl_due > clock_now() || act_on_timers(load, err);
 }
 
-static bool drive(struct load *load, const volatile sig_atomic_t *stop, struct error *err)
+static bool drive(struct load *load, struct error *err)
 {
     const struct load_plan *plan = load->plan;
     load->start = clock_now();
     load->last_start = plan->duration_ns
                            ? load->start + plan->duration_ns + (plan->rate > 0 ? CATCH_UP : 0)
                            : NEVER;
-    while (!*stop && (more_to_send(load, clock_now()) || load->idle_count < load->slot_count)) {
+    while (!interrupt_signal() &&
+           (more_to_send(load, clock_now()) || load->idle_count < load->slot_count)) {
         if (!send_due(load, err) || !serve_events(load, err))
             return false;
-        progress("%" PRIu64 " requests", load->started);
+        char label[32];
+        snprintf(label, sizeof label, "%" PRIu64 " requests", load->started);
+        if (plan->progress)
+            plan->progress(label);
     }
-    load->ledger->elapsed_ns = clock_now() - load->start;
-    if (plan->rate > 0 && !*stop)
-        load->ledger->unsent = load->total - load->started;
+    load->totals->elapsed_ns = clock_now() - load->start;
+    if (plan->rate > 0 && !interrupt_signal())
+        load->totals->unsent = load->total - load->started;
     return true;
 }
 
@@ -314,13 +318,12 @@ static uint64_t planned_requests(const struct load_plan *plan)
     return (uint64_t)ceil(plan->rate * (double)plan->duration_ns / (double)SECOND);
 }
 
-bool load_run(const struct load_plan *plan, const volatile sig_atomic_t *stop,
-              struct ledger *ledger, struct error *err)
+bool load_run(const struct load_plan *plan, struct http_totals *totals, struct error *err)
 {
     struct load load = {
-        .plan = plan, .ledger = ledger, .total = planned_requests(plan), .curl_due = NEVER};
-    ledger->rate = plan->rate;
-    bool ok = load_open(&load, err) && drive(&load, stop, err);
+        .plan = plan, .totals = totals, .total = planned_requests(plan), .curl_due = NEVER};
+    totals->rate = plan->rate;
+    bool ok = load_open(&load, err) && drive(&load, err);
     load_close(&load);
     return ok;
 }

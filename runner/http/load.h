@@ -1,10 +1,8 @@
 /* Sends requests from one thread, and counts what comes back. */
 #pragma once
 
-#include "runner/http/ledger.h"
+#include "analysis/http/totals.h"
 #include "runner/http/request.h"
-
-#include <signal.h>
 
 struct load_plan {
     struct request *request;
@@ -12,12 +10,12 @@ struct load_plan {
     uint64_t duration_ns; /* for how long to start new ones */
     uint64_t concurrency;
     double rate; /* a second, over all connections; 0 for as fast as they are answered */
+    void (*progress)(const char *label); /* may be NULL */
 };
 
 /*
  * Runs the plan on new connections, and waits for the requests that are under way at its end.
- * Once `*stop` is set, it gives those up and returns what it has. A request that fails is
+ * After an interrupt it gives those up and returns what it has. A request that fails is
  * counted; the function fails only if this machine cannot go on.
  */
-bool load_run(const struct load_plan *plan, const volatile sig_atomic_t *stop,
-              struct ledger *ledger, struct error *err);
+bool load_run(const struct load_plan *plan, struct http_totals *totals, struct error *err);

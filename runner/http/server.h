@@ -1,31 +1,25 @@
 /* Measures the server of -pid, and its descendants, while it takes a load. */
 #pragma once
 
-#include "runner/instruments/watch.h"
 #include "runner/process/process_tree.h"
+#include "runner/target/target.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
-/* Start as `{.watch = watch, .family.root = pid}`; it serves one run. */
+/* Start as `{.target = target, .tree.root = pid}`; it serves one load. */
 struct server {
-    struct watch *watch;
-    struct family family;
-    struct spent spent; /* the totals at the start; after server_end, what the run added */
+    struct target *target;
+    struct process_tree tree;
+    struct spent spent; /* the totals at the start */
     uint64_t peak_rss_bytes;
-    uint64_t earlier_peak_bytes; /* the highest that any one process had reached before the run */
-    bool sampled;
+    uint64_t earlier_peak_bytes; /* the highest that any one process had reached before the load */
+    uint64_t last_look_ns;
     pthread_t poller;
-    atomic_bool polling;
+    int load_over; /* an eventfd */
 };
 
-/* With `sample`, the run goes into any profile. After a success, call server_end. */
-bool server_begin(struct server *server, bool sample, struct error *err);
+/* Attaches the target's observers. After a success, call server_end. */
+bool server_begin(struct server *server, struct error *err);
 
-/* Fails if the server ended during the run. */
-bool server_end(struct server *server, uint64_t requests, uint64_t duration_ns, struct error *err);
-
-/* Sets the "server-" units, and appends their `# source` lines. */
-void server_report(const struct server *server, struct result *result, struct buffer *comments);
-
-void server_free(struct server *server);
+/* Puts its usage in the batch, and sets the "server-" units. Returns whether it still runs. */
+bool server_end(struct server *server, struct wire_batch *batch, struct result *result);

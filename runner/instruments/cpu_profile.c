@@ -1,24 +1,29 @@
-/* Follows a worker with a sampler, and keeps what fell in the timed part of its kept batches. */
+/* Follows a target with a sampler, and keeps what fell in the timed part of its kept batches. */
 #include "runner/instruments/cpu_profile.h"
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "cli/console.h"
 #include "counters/pmu/event.h"
-#include "pprof/proto.h"
 #include "runner/instruments/cpu_profile_log.h"
+#include "runner/target/pace.h"
+#include "runner/target/worker.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
 
+/* Go, the one target that profiles itself, takes only 100 samples a second. */
+#define OWN_PROFILE_NS (2.0 * SECOND)
+
 struct profiler {
     struct sampler *sampler;
     uint64_t timer_period_ns; /* 0 with perf_event */
+    struct error refusal;     /* why the timer stands in */
     const char *path;
     const struct job *job;
     pid_t pid;
     struct shared_log log;
+    uint64_t kept_ops, kept_ns; /* since the last commit */
     bool has_results;
 };
 
@@ -37,11 +42,11 @@ static bool timer_can_serve(const char *name)
            (event_parse(name, &event, &ignored) && event_is_clock(&event) && !event.scoped);
 }
 
-/* If the timer has to stand in, `err` says why. */
 static struct profiler *profiler_new(const struct sampling *sampling, struct error *err)
 {
     struct profiler profiler = {.sampler = sampler_new(sampling, err)};
     if (!profiler.sampler && timer_can_serve(sampling->event)) {
+        profiler.refusal = *err;
         uint64_t hz = sampling->hz ? sampling->hz : DEFAULT_SAMPLE_HZ;
         profiler.timer_period_ns = MAX(SECOND / hz, kernel_tick_ns());
         profiler.sampler = sampler_new_fed("CPU-time timer signal", profiler.timer_period_ns);
@@ -58,6 +63,7 @@ static void let_go(void *state)
     struct profiler *profiler = state;
     sampler_detach(profiler->sampler);
     shared_log_close(&profiler->log);
+    profiler->kept_ops = profiler->kept_ns = 0;
 }
 
 static void profiler_free(void *state)
@@ -76,20 +82,28 @@ static bool is_untimed(void *state, pid_t tid, uint64_t time_ns)
     return was != WAS_RUNNING;
 }
 
-/* Attaching only now spares the set-up, and still finds the threads that it started. */
-static bool on_entered(void *state, struct worker *worker, struct error *err)
+static bool on_attach(void *state, pid_t pid, struct error *err)
 {
     struct profiler *profiler = state;
-    let_go(profiler);
-    profiler->pid = worker_pid(worker);
-    const struct wire_hello *hello = worker_hello(worker);
-    sampler_set_filter(
-        profiler->sampler,
-        &(struct sample_filter){is_untimed, profiler, hello->harness_start, hello->harness_end});
-    return shared_log_open(&profiler->log, job_threads(profiler->job), profiler->timer_period_ns,
-                           err) &&
-           worker_attach(worker, WIRE_SLOT_SAMPLES, profiler->log.fd, err) &&
-           sampler_attach(profiler->sampler, profiler->pid, ATTACH_RUNNING, err);
+    const struct target_type *type = profiler->job->program->type;
+    return type->has_harness ||
+           sampler_attach(profiler->sampler, pid,
+                          type->foreign ? ATTACH_RUNNING : ATTACH_BEFORE_EXEC, err);
+}
+
+/* Attaching only now spares the set-up, and still finds the threads that it started. */
+static bool on_entered(void *state, struct target *target, struct error *err)
+{
+    struct profiler *profiler = state;
+    profiler->pid = target->pid;
+    sampler_set_filter(profiler->sampler,
+                       &(struct sample_filter){is_untimed, profiler, target->hello.harness_start,
+                                               target->hello.harness_end});
+    if (!shared_log_open(&profiler->log, job_threads(profiler->job), profiler->timer_period_ns,
+                         err))
+        return false;
+    worker_share(target, WIRE_SLOT_SAMPLES, profiler->log.fd);
+    return sampler_attach(profiler->sampler, profiler->pid, ATTACH_RUNNING, err);
 }
 
 static void on_poll(void *state)
@@ -101,125 +115,122 @@ static void on_poll(void *state)
         sampler_poll(profiler->sampler);
 }
 
-static void on_batch(void *state, const struct wire_batch *batch __attribute__((unused)), bool kept)
+static void commit(struct profiler *profiler)
+{
+    char *name = job_name(profiler->job);
+    if (profiler->kept_ops)
+        sampler_commit(profiler->sampler, name, profiler->kept_ops, profiler->kept_ns);
+    profiler->has_results |= profiler->kept_ops > 0;
+    free(name);
+    let_go(profiler);
+}
+
+static void on_batch(void *state, const struct wire_batch *batch, bool kept)
 {
     struct profiler *profiler = state;
     on_poll(profiler);
     (kept ? sampler_keep : sampler_drop)(profiler->sampler);
+    profiler->kept_ops += kept ? batch->iterations : 0;
+    profiler->kept_ns += kept ? batch->timed_ns : 0;
+    if (!profiler->job->program->type->has_harness) /* the next batch attaches anew */
+        commit(profiler);
 }
 
 static void observe(void *state, struct launch *launch)
 {
+    let_go(state);
     launch->observers[launch->observer_count++] = (struct observer){
         .state = state,
         .run_flags = WIRE_RUN_SAMPLES,
+        .attach = on_attach,
         .entered = on_entered,
         .poll = on_poll,
         .batch = on_batch,
     };
 }
 
-static void commit(struct profiler *profiler, const struct timing *timing)
+/* The timer is the harness's, so it cannot stand in for any other target. */
+static bool begin(void *state, struct job *job, struct error *err)
 {
-    char *name = job_name(profiler->job);
-    sampler_commit(profiler->sampler, name, timing->iterations, timing->timed_ns);
-    free(name);
-    profiler->has_results = true;
-    let_go(profiler);
+    struct profiler *profiler = state;
+    profiler->job = job;
+    return !profiler->timer_period_ns || job->program->type->has_harness ||
+           error_set(err, "%s", profiler->refusal.text);
 }
 
-struct profile *cpu_profile_job(const struct job *job, const struct sampling *sampling, uint64_t ns,
+struct profile *cpu_profile_job(const struct job *job, const struct timing *timing,
+                                const struct sampling *sampling, struct benchtime benchtime,
                                 struct error *err)
 {
+    const struct target_type *type = job->program->type;
+    if (type->own_profile) {
+        double op_ns = (double)timing->timed_ns / (double)timing->iterations;
+        return type->own_profile(job, pace_grow(op_ns, OWN_PROFILE_NS, 1, UINT64_MAX), err);
+    }
     struct profiler *profiler = profiler_new(sampling, err);
     if (!profiler)
         return NULL;
-    profiler->job = job;
+    struct job own = *job;
     struct launch launch = {0};
-    observe(profiler, &launch);
-    struct worker *worker = worker_new(job, &launch);
-    struct timing timing;
     struct profile *profile = NULL;
-    if (worker_enter(worker, err) &&
-        timing_measure(worker, (struct benchtime){.ns = ns}, &timing, err) &&
-        worker_finish(worker, err)) {
-        commit(profiler, &timing);
+    observe(profiler, &launch);
+    if (begin(profiler, &own, err) && target_pass(job, launch, benchtime, err)) {
+        commit(profiler);
         profile = sampler_finish(profiler->sampler, NULL);
     }
-    worker_free(worker);
     profiler_free(profiler);
     return profile;
 }
 
-static bool begin(void *state, struct job *job, struct error *err __attribute__((unused)))
+static bool report(void *state, const struct timing *timing, struct result *result,
+                   struct error *err)
 {
+    (void)timing, (void)err;
     struct profiler *profiler = state;
-    profiler->job = job;
+    commit(profiler);
+    if (profiler->timer_period_ns)
+        notes_add(&result->notes,
+                  "a timer signal samples the profile, at %" PRIu64 " Hz, because cperf %s.",
+                  SECOND / profiler->timer_period_ns, profiler->refusal.text);
     return true;
 }
 
-static bool report(void *state, const struct timing *timing,
-                   struct result *result __attribute__((unused)),
-                   struct error *err __attribute__((unused)))
+static bool finish(void *state, struct profile_file *file, struct notes *notes, struct error *err)
 {
-    commit(state, timing);
-    return true;
-}
-
-bool cpu_profile_write(struct sampler *sampler, const char *path, struct error *err)
-{
-    struct strings warnings = {0};
-    struct profile *profile = sampler_finish(sampler, &warnings);
-    for (size_t i = 0; i < warnings.count; i++)
-        warning("%s.", warnings.items[i]);
-    bool ok = profile_write(profile, path, err);
-    strings_free(&warnings);
-    profile_free(profile);
-    return ok;
-}
-
-static bool finish(void *state, struct error *err)
-{
+    (void)err;
     struct profiler *profiler = state;
-    if (profiler->has_results)
-        return cpu_profile_write(profiler->sampler, profiler->path, err);
-    note("no benchmark gave a result, so %s was not written.", profiler->path);
-    return true;
-}
-
-enum instrument_status cpu_profile_check(const struct profile_options *wanted, struct error *err)
-{
-    struct event event;
-    if (!wanted->cpu_path && (wanted->event || wanted->hz)) {
-        error_format(err, "-profile-%s needs -cpuprofile FILE", wanted->event ? "event" : "hz");
-        return INSTRUMENT_MISUSED;
+    if (!profiler->has_results) {
+        notes_add(notes, "no benchmark gave a result, so %s was not written.", profiler->path);
+        return true;
     }
-    if (wanted->event && !event_parse(wanted->event, &event, err))
-        return INSTRUMENT_MISUSED;
-    return !wanted->cpu_path || file_check_writable(wanted->cpu_path, err) ? INSTRUMENT_OK
-                                                                           : INSTRUMENT_FAILED;
+    struct strings warnings = {0};
+    *file = (struct profile_file){profiler->path, sampler_finish(profiler->sampler, &warnings)};
+    for (size_t i = 0; i < warnings.count; i++)
+        notes_warn(notes, "%s.", warnings.items[i]);
+    strings_free(&warnings);
+    return true;
 }
 
 enum instrument_status cpu_profile_instrument(const struct run_options *options,
                                               struct instrument *instrument, struct error *err)
 {
     const struct profile_options *wanted = &options->profiles;
-    enum instrument_status status = cpu_profile_check(wanted, err);
-    if (status != INSTRUMENT_OK || !wanted->cpu_path)
-        return status;
+    struct event event;
+    if (!wanted->cpu_path && (wanted->event || wanted->hz)) {
+        error_format(err, "-profile-%s needs -cpuprofile FILE", wanted->event ? "event" : "hz");
+        return INSTRUMENT_MISUSED;
+    }
+    if (!wanted->cpu_path)
+        return INSTRUMENT_OK;
+    if (wanted->event && !event_parse(wanted->event, &event, err))
+        return INSTRUMENT_MISUSED;
+    if (!file_check_writable(wanted->cpu_path, err))
+        return INSTRUMENT_FAILED;
     struct profiler *profiler = profiler_new(&(struct sampling){wanted->event, wanted->hz}, err);
     if (!profiler)
         return INSTRUMENT_FAILED;
-    if (profiler->timer_period_ns)
-        note("a timer signal samples the profile, at %" PRIu64 " Hz, because cperf %s.",
-             SECOND / profiler->timer_period_ns, err->text);
     profiler->path = wanted->cpu_path;
-    *instrument = (struct instrument){.state = profiler,
-                                      .begin = begin,
-                                      .observe = observe,
-                                      .report = report,
-                                      .end = let_go,
-                                      .finish = finish,
-                                      .free = profiler_free};
+    *instrument =
+        (struct instrument){profiler, begin, observe, report, let_go, finish, profiler_free};
     return INSTRUMENT_OK;
 }

@@ -70,19 +70,15 @@ void instruments_end(const struct instruments *all)
             one->end(one->state);
 }
 
-void instruments_describe(const struct instruments *all, struct buffer *out)
-{
-    for (EACH(one, all))
-        if (one->describe)
-            one->describe(one->state, out);
-}
-
-/* One file that cannot be written does not cost the others. */
-bool instruments_finish(const struct instruments *all, struct error *err)
+bool instruments_finish(const struct instruments *all, struct profile_file files[MAX_INSTRUMENTS],
+                        struct notes *notes, struct error *err)
 {
     bool ok = true;
-    for (EACH(one, all))
-        ok &= !one->finish || one->finish(one->state, err);
+    for (EACH(one, all)) {
+        *files = (struct profile_file){0};
+        ok &= !one->finish || one->finish(one->state, files, notes, err);
+        files++;
+    }
     return ok;
 }
 

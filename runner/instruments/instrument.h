@@ -1,10 +1,16 @@
-/* What adds to a result line beyond its time and heap totals: counters, profiles, -memstats. */
+/* What adds to a result beyond what its target reports: counters, profiles, -memstats. */
 #pragma once
 
-#include "runner/target/timing.h"
+#include "runner/target/target.h"
+
+/* A profile that is ready to be written. */
+struct profile_file {
+    const char *path;
+    struct profile *profile;
+};
 
 /*
- * For each job the runner calls `begin`; for each of the job's lines `observe`, then the timed
+ * For each job a policy calls `begin`; for each of the job's results `observe`, then the timed
  * pass, then `report` if that passed; and `end` whatever happened. One instrument serves one job
  * at a time, so `cperf ab` has one for each side. Every function may be NULL.
  */
@@ -14,14 +20,12 @@ struct instrument {
     bool (*begin)(void *state, struct job *job, struct error *err);
     /* Adds an observer to the launch of the timed pass. */
     void (*observe)(void *state, struct launch *launch);
-    /* The timed worker has ended: runs any passes of its own, and adds units. */
+    /* The timed pass has ended: runs any passes of its own, and adds units and notes. */
     bool (*report)(void *state, const struct timing *timing, struct result *result,
                    struct error *err);
     void (*end)(void *state);
-    /* Appends `# ` lines that hold for the results so far. Only new ones are printed. */
-    void (*describe)(void *state, struct buffer *out);
-    /* After the last job: writes its files. */
-    bool (*finish)(void *state, struct error *err);
+    /* After the last job: hands over its profile, if it has one. */
+    bool (*finish)(void *state, struct profile_file *file, struct notes *notes, struct error *err);
     void (*free)(void *state);
 };
 
@@ -47,6 +51,7 @@ struct launch instruments_observe(const struct instruments *all);
 bool instruments_report(const struct instruments *all, const struct timing *timing,
                         struct result *result, struct error *err);
 void instruments_end(const struct instruments *all);
-void instruments_describe(const struct instruments *all, struct buffer *out);
-bool instruments_finish(const struct instruments *all, struct error *err);
+/* The caller frees the profiles, after a failure too: one that fails does not cost the others. */
+bool instruments_finish(const struct instruments *all, struct profile_file files[MAX_INSTRUMENTS],
+                        struct notes *notes, struct error *err);
 void instruments_free(struct instruments *all);

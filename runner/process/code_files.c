@@ -163,17 +163,17 @@ static void add_running(struct code_files *files, pid_t pid)
 
 void code_files_add_tree(struct code_files *files, pid_t root)
 {
-    struct family tree = {.root = root};
-    family_update(&tree);
+    struct process_tree tree = {.root = root};
+    process_tree_update(&tree);
     for (size_t i = 0; i < tree.count; i++)
         add_running(files, tree.members[i].pid);
-    family_free(&tree);
+    process_tree_free(&tree);
 }
 
 void code_files_add_loaded(struct code_files *files, pid_t pid)
 {
     struct strings paths = {0};
-    member_code_files(pid, &paths);
+    process_code_files(pid, &paths);
     for (size_t i = 0; files && i < paths.count; i++) {
         char *path = paths.items[i], *replaced = strstr(path, " (deleted)");
         if (replaced)

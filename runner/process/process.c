@@ -1,7 +1,6 @@
 /* Starts, waits for and kills child processes. */
 #include "runner/process/process.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "runner/process/input.h"
@@ -108,11 +107,6 @@ pid_t process_start(const struct spawn *spawn, struct error *err)
     return pid;
 }
 
-bool process_has_ended(pid_t pid)
-{
-    return keeper_await(pid, 0);
-}
-
 int process_stop(pid_t pid, uint64_t grace_ns)
 {
     keeper_await(pid, grace_ns);
@@ -130,23 +124,20 @@ void process_describe(int status, struct error *into)
                  strsignal(WTERMSIG(status)));
 }
 
-bool process_run_within(const struct spawn *spawn, uint64_t timeout_ns, struct error *err)
+bool process_run_under(const struct spawn *spawn, struct supervision *supervision,
+                       struct error *err)
 {
-    uint64_t start = clock_now();
     pid_t pid = process_start(spawn, err);
     if (pid < 0)
         return false;
-    int status = process_stop(pid, timeout_ns ? timeout_ns : UINT64_MAX);
-    if (status == 0)
-        return true;
-    if (timeout_ns && clock_now() - start >= timeout_ns)
-        error_format(err, "timed out (-timeout)");
-    else
+    bool ended = supervise(supervision, -1, pid, err);
+    int status = process_stop(pid, 0);
+    if (ended && status != 0)
         process_describe(status, err);
-    return error_wrap(err, "%s", spawn->argv[0]);
+    return (ended && status == 0) || error_wrap(err, "%s", spawn->argv[0]);
 }
 
 bool process_run(const struct spawn *spawn, struct error *err)
 {
-    return process_run_within(spawn, 0, err);
+    return process_run_under(spawn, &(struct supervision){0}, err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "runner/process/supervise.h"
 
 #include <sched.h>
 #include <stdint.h>
@@ -24,9 +25,6 @@ struct spawn {
 /* Returns after the exec, or -1. The child is its keeper's, so waitpid does not know it. */
 pid_t process_start(const struct spawn *spawn, struct error *err);
 
-/* Does not wait, and leaves the child to be reaped. */
-bool process_has_ended(pid_t pid);
-
 /* Gives the child `grace_ns` to end by itself, kills all that is left, and returns its wait status.
  */
 int process_stop(pid_t pid, uint64_t grace_ns);
@@ -36,5 +34,6 @@ void process_describe(int status, struct error *into);
 
 /* Runs a command to its end, and fails unless its status is 0. */
 bool process_run(const struct spawn *spawn, struct error *err);
-/* The same, but it is killed after `timeout_ns`, unless that is 0. */
-bool process_run_within(const struct spawn *spawn, uint64_t timeout_ns, struct error *err);
+/* The same, with a timeout, polling or progress. */
+bool process_run_under(const struct spawn *spawn, struct supervision *supervision,
+                       struct error *err);

@@ -39,7 +39,7 @@ static char *read_proc(pid_t pid, const char *name)
     return buffer_take(&text);
 }
 
-static bool read_member(pid_t pid, struct member *member)
+static bool read_member(pid_t pid, struct tree_member *member)
 {
     char *stat = read_proc(pid, "stat");
     char *at = strrchr(stat, ')'); /* the name before it may hold anything */
@@ -52,7 +52,7 @@ static bool read_member(pid_t pid, struct member *member)
             fields[i] = strtoull(at, &at, 10);
         uint64_t ticks = fields[STAT_REAPED_USER_TICKS] + fields[STAT_REAPED_SYSTEM_TICKS];
         clockid_t clock;
-        *member = (struct member){
+        *member = (struct tree_member){
             .pid = pid,
             .parent = (pid_t)fields[STAT_PARENT],
             .ended = zombie && fields[STAT_THREADS] <= 1,
@@ -90,29 +90,29 @@ static int compare_ids(const void *a, const void *b)
     return ORDER(*(const pid_t *)a, *(const pid_t *)b);
 }
 
-static const struct member *find_member(const struct family *family, pid_t pid)
+static const struct tree_member *find_member(const struct process_tree *tree, pid_t pid)
 {
-    for (size_t i = 0; i < family->count; i++)
-        if (family->members[i].pid == pid)
-            return &family->members[i];
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->members[i].pid == pid)
+            return &tree->members[i];
     return NULL;
 }
 
-static bool is_stranger(const struct family *family, pid_t pid)
+static bool is_stranger(const struct process_tree *tree, pid_t pid)
 {
-    return family->stranger_count &&
-           bsearch(&pid, family->strangers, family->stranger_count, sizeof pid, compare_ids);
+    return tree->stranger_count &&
+           bsearch(&pid, tree->strangers, tree->stranger_count, sizeof pid, compare_ids);
 }
 
 /*
  * Divides all processes into members and strangers. An orphan stays what it was. This process is no
  * member, even if the root started it.
  */
-static void take_census(const struct family *before, struct family *now)
+static void take_census(const struct process_tree *before, struct process_tree *now)
 {
     size_t id_count, open_count = 0;
     pid_t *ids = list_processes(&id_count), self = getpid();
-    struct member *open = NULL, member;
+    struct tree_member *open = NULL, member;
     for (size_t i = 0; i < id_count; i++) {
         if ((ids[i] == self && self != now->root) || is_stranger(before, ids[i]))
             *ARRAY_PUSH(now->strangers, now->stranger_count) = ids[i];
@@ -150,7 +150,7 @@ static void add_spent(struct spent *sum, struct spent more)
  * What a past member spent is known in two ways, and either may fall short: from our last look at
  * it, and from its parent, if that waited for it.
  */
-static void add_up(const struct family *before, struct family *now)
+static void add_up(const struct process_tree *before, struct process_tree *now)
 {
     struct spent seen = before->departed, reaped = {0};
     for (size_t i = 0; i < before->count; i++)
@@ -167,24 +167,24 @@ static void add_up(const struct family *before, struct family *now)
     add_spent(&now->spent, now->departed);
 }
 
-bool family_update(struct family *family)
+bool process_tree_update(struct process_tree *tree)
 {
-    struct family now = {.root = family->root};
-    take_census(family, &now);
-    add_up(family, &now);
-    const struct member *root = find_member(&now, now.root);
-    family_free(family);
-    *family = now;
+    struct process_tree now = {.root = tree->root};
+    take_census(tree, &now);
+    add_up(tree, &now);
+    const struct tree_member *root = find_member(&now, now.root);
+    process_tree_free(tree);
+    *tree = now;
     return root && !root->ended;
 }
 
-void family_free(struct family *family)
+void process_tree_free(struct process_tree *tree)
 {
-    free(family->members);
-    free(family->strangers);
+    free(tree->members);
+    free(tree->strangers);
 }
 
-uint64_t member_peak_rss(pid_t pid)
+uint64_t process_peak_rss(pid_t pid)
 {
     static const char key[] = "\nVmHWM:";
     char *status = read_proc(pid, "status");
@@ -194,7 +194,7 @@ uint64_t member_peak_rss(pid_t pid)
     return kibibytes * 1024;
 }
 
-void member_code_files(pid_t pid, struct strings *paths)
+void process_code_files(pid_t pid, struct strings *paths)
 {
     char *maps = read_proc(pid, "maps");
     for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {

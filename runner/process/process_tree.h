@@ -12,17 +12,17 @@ struct spent {
     uint64_t cpu_ns, page_faults;
 };
 
-struct member {
+struct tree_member {
     pid_t pid, parent;
     bool ended; /* and waits to be reaped */
     uint64_t threads, rss_bytes;
     struct spent own, reaped; /* by itself, and by the children that it waited for */
 };
 
-/* Start as `{.root = pid}`, then call family_update. */
-struct family {
+/* Start as `{.root = pid}`, then call process_tree_update. */
+struct process_tree {
     pid_t root;
-    struct member *members;
+    struct tree_member *members;
     size_t count;
     uint64_t threads, rss_bytes; /* sums, so a page that two processes share counts twice */
     struct spent spent;          /* by present and past members */
@@ -33,11 +33,11 @@ struct family {
 };
 
 /* Looks again. Returns whether the root still runs. */
-bool family_update(struct family *family);
-void family_free(struct family *family);
+bool process_tree_update(struct process_tree *tree);
+void process_tree_free(struct process_tree *tree);
 
 /* The most that the process has had resident since its exec; 0 if it is gone. */
-uint64_t member_peak_rss(pid_t pid);
+uint64_t process_peak_rss(pid_t pid);
 
 /* Adds the files that the process has mapped as code; none if it is gone. */
-void member_code_files(pid_t pid, struct strings *paths);
+void process_code_files(pid_t pid, struct strings *paths);

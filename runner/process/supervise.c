@@ -8,7 +8,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/param.h>
 
 #define POLLING_STEP (4 * MILLISECOND) /* a sampler's ring must not fill up in one */
 #define IDLE_STEP (100 * MILLISECOND)
@@ -36,30 +35,29 @@ int interrupt_signal(void)
     return caught;
 }
 
-/* A process's end wakes no one, so without a descriptor the steps start short, and grow. */
-static uint64_t step_ns(const struct supervision *supervision, int fd, uint64_t so_far_ns)
+bool supervision_timed_out(const struct supervision *supervision)
 {
-    uint64_t longest = supervision->poll ? POLLING_STEP : IDLE_STEP;
-    return fd >= 0 ? longest : MIN(so_far_ns / 8 + 20 * MICROSECOND, MIN(longest, IDLE_STEP / 10));
+    return supervision->timeout_ns && supervision->waited_ns >= supervision->timeout_ns;
 }
 
-enum wait_end supervise(struct supervision *supervision, int fd, pid_t pid)
+bool supervise(struct supervision *supervision, int fd, pid_t pid, struct error *err)
 {
-    for (uint64_t so_far_ns = 0; !caught;) {
-        if (supervision->timeout_ns && supervision->waited_ns >= supervision->timeout_ns)
-            return WAIT_TIMED_OUT;
+    uint64_t step_ns = supervision->poll ? POLLING_STEP : IDLE_STEP;
+    while (!caught) {
+        if (supervision_timed_out(supervision))
+            return error_set(err, "timed out: killed after %gs (-timeout)",
+                             (double)supervision->timeout_ns / (double)SECOND);
         uint64_t start = clock_now();
-        struct timespec step = {.tv_nsec = (long)step_ns(supervision, fd, so_far_ns)};
-        int ready = ppoll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, &step, NULL);
+        bool over =
+            fd >= 0 && poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)(step_ns / MILLISECOND)) > 0;
+        over = over || (pid > 0 && keeper_await(pid, fd < 0 ? step_ns : 0));
         if (supervision->poll)
             supervision->poll(supervision->context);
-        uint64_t took_ns = clock_now() - start;
-        so_far_ns += took_ns;
-        supervision->waited_ns += took_ns;
+        supervision->waited_ns += clock_now() - start;
         if (supervision->progress)
             supervision->progress(supervision->label);
-        if (ready > 0 || (pid > 0 && keeper_await(pid, 0)))
-            return WAIT_OVER;
+        if (over)
+            return true;
     }
-    return WAIT_INTERRUPTED;
+    return error_set(err, "interrupted");
 }

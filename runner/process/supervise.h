@@ -1,6 +1,8 @@
 /* The one loop in which cperf waits for what it runs, and the interrupt that ends such waits. */
 #pragma once
 
+#include "base/error.h"
+
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -13,10 +15,13 @@ struct supervision {
     const char *label;
 };
 
-enum wait_end { WAIT_OVER, WAIT_TIMED_OUT, WAIT_INTERRUPTED };
-
-/* Waits until `fd` can be read, unless it is -1, or the child `pid` has ended, unless it is 0. */
-enum wait_end supervise(struct supervision *supervision, int fd, pid_t pid);
+/*
+ * Waits until `fd` can be read, unless it is -1, or the child `pid` has ended, unless it is 0.
+ * Fails on the timeout or an interrupt, after which the caller kills the child.
+ */
+bool supervise(struct supervision *supervision, int fd, pid_t pid, struct error *err);
+/* Whether that is why a wait failed. */
+bool supervision_timed_out(const struct supervision *supervision);
 
 /* From now on the first SIGINT or SIGTERM only ends all waits; a second ends the program. */
 void interrupt_catch(void);

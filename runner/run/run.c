@@ -1,183 +1,159 @@
-/* Runs jobs and prints their lines. */
+/* Measures jobs one result at a time, and tells a listener of each. */
 #include "runner/run/run.h"
 
 #include "base/memory.h"
-#include "base/secrets.h"
-#include "cli/console.h"
-#include "runner/target/machine.h"
+#include "runner/run/profiles.h"
 #include "runner/target/provenance.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
-
-enum outcome { PASSED, FAILED, SKIPPED };
-enum { WIDEST_PADDING = 80, FAILURES_NAMED = 5 };
 
 struct run {
     const struct run_options *options;
-    const struct instruments *instruments;
-    struct strings comments; /* those already printed */
-    struct strings failures;
-    struct buffer out;
-    size_t name_width, lines_begun, lines;
-    bool stopped;
-    struct error *output_error;
-    bool output_failed;
+    const struct run_listener *listener;
+    struct instruments instruments;
+    struct strings failures; /* the names */
+    struct error cause;      /* of the latest failure */
+    size_t step, steps;
+    bool stopped, listener_failed;
+    struct error *err;
 };
 
-void run_format_outcome(struct buffer *out, const char *outcome, const char *name,
-                        const char *message)
+static void tell(struct run *run, struct run_event event)
 {
-    buffer_printf(out, "--- %s: %s\n", outcome, name);
-    char *masked = secrets_mask_message(message);
-    for (message = masked; *message;) {
-        size_t length = strcspn(message, "\r\n");
-        buffer_printf(out, "    %.*s\n", (int)length, message);
-        message += length + strspn(message + length, "\r\n");
+    event.cause = run->cause.text;
+    event.step = run->step;
+    event.steps = run->steps;
+    if (event.kind == RUN_FAILED) {
+        strings_add_once(&run->failures, event.result->name);
+        run->stopped |= run->options->failfast || run->options->single;
     }
-    free(masked);
+    if (!run->listener_failed && !run->listener->event(run->listener->context, &event, run->err))
+        run->stopped = run->listener_failed = true;
 }
 
-void run_format_new_lines(struct buffer *out, const char *lines, struct strings *printed)
+static bool prepare(struct run *run, struct job *job)
 {
-    char *copy = xstrdup(lines);
-    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-        if (*line && !strings_has(printed, line)) {
-            strings_add(printed, line);
-            buffer_printf(out, "%s\n", line);
-        }
-    }
-    free(copy);
+    if (!instruments_begin(&run->instruments, job, &run->cause))
+        return false;
+    for (uint64_t pass = 1; pass <= run->options->warmup; pass++)
+        if (!target_pass(job, (struct launch){0}, run->options->benchtime, &run->cause))
+            return error_wrap(&run->cause, "warm-up run %" PRIu64, pass);
+    return true;
 }
 
-static void flush(struct run *run)
+static bool measure(struct run *run, const struct job *job, struct result *result, bool *skipped)
 {
-    if (!run->output_failed && !console_write(&run->out, run->output_error))
-        run->stopped = run->output_failed = true;
-    buffer_clear(&run->out);
+    struct error *cause = &run->cause;
+    struct launch launch = instruments_observe(&run->instruments);
+    struct target target;
+    bool ok = target_open(&target, job, &launch, cause) &&
+              target_measure(&target, run->options->benchtime, cause) &&
+              target_finish(&target, result, cause);
+    target_close(&target);
+    *skipped = target.skipped;
+    return ok && instruments_report(&run->instruments, &target.timing, result, cause);
 }
 
-static void put_new_comments(struct run *run)
+static bool run_line(struct run *run, const struct job *job, uint64_t line)
 {
-    struct buffer all = {0};
-    instruments_describe(run->instruments, &all);
-    run_format_new_lines(&run->out, buffer_text(&all), &run->comments);
-    buffer_free(&all);
-}
-
-static enum outcome measure_line(const struct run *run, const struct job *job,
-                                 struct result *result, struct error *err)
-{
-    struct launch launch = instruments_observe(run->instruments);
-    struct worker *worker = worker_new(job, &launch);
-    struct timing timing;
-    bool ok = worker_enter(worker, err) &&
-              timing_measure(worker, run->options->benchtime, &timing, err) &&
-              timing_check(worker, &timing, err) && worker_finish(worker, err);
-    if (ok)
-        timing_report(job, &timing, worker_report(worker), result);
-    bool skipped = worker_skipped(worker);
-    worker_free(worker);
-    if (ok && instruments_report(run->instruments, &timing, result, err))
-        return PASSED;
-    return skipped ? SKIPPED : FAILED;
-}
-
-static void put_failure(struct run *run, const char *name, const struct error *cause)
-{
-    run_format_outcome(&run->out, "FAIL", name, cause->text);
-    if (!run->failures.count || strcmp(run->failures.items[run->failures.count - 1], name) != 0)
-        strings_add(&run->failures, name);
-    run->stopped |= run->options->failfast;
-    flush(run);
-}
-
-static enum outcome run_line(struct run *run, const struct job *job, const char *name)
-{
-    if (run->options->verbose) {
-        buffer_printf(&run->out, "%s\n", job->benchmark->name);
-        flush(run);
-    }
-    struct error cause;
-    struct result result = {.name = xstrdup(name)};
-    enum outcome outcome = measure_line(run, job, &result, &cause);
-    if (outcome == PASSED) {
-        put_new_comments(run);
-        result_format(&result, run->name_width, &run->out);
-    } else if (outcome == FAILED) {
-        put_failure(run, name, &cause);
-    } else if (run->options->verbose) {
-        run_format_outcome(&run->out, "SKIP", name, cause.text);
-    } else {
-        note("%s was skipped: %s", name, cause.text);
-    }
-    flush(run);
+    struct result result = {.name = job_name(job)};
+    provenance_notes(job, &result.notes);
+    tell(run, (struct run_event){.kind = RUN_STARTS, job, &result});
+    bool skipped = false, passed = !run->stopped && measure(run, job, &result, &skipped);
+    if (!passed && run->options->single && run->options->count > 1)
+        error_prepend(&run->cause, "run %" PRIu64, line + 1);
+    tell(run, (struct run_event){.kind = passed    ? RUN_PASSED
+                                         : skipped ? RUN_SKIPPED
+                                                   : RUN_FAILED,
+                                 job,
+                                 &result});
     result_free(&result);
-    return outcome;
+    return passed;
 }
 
 /* A benchmark that has passed before goes on after a failure; one that never has, does not. */
-static void run_job(struct run *run, struct job *job)
+static void run_job(struct run *run, struct job job, size_t index)
 {
-    struct error cause;
-    provenance_warn(job);
-    bool going = instruments_begin(run->instruments, job, &cause);
-    char *name = job_name(job);
-    if (!going)
-        put_failure(run, name, &cause);
-    for (uint64_t line = 0; going && !run->stopped && line < run->options->count; line++) {
-        progress_step(run->lines_begun + line + 1, run->lines);
-        going = run_line(run, job, name) == PASSED || line > 0;
+    bool going = prepare(run, &job);
+    if (!going) {
+        struct result nothing = {.name = job_name(&job)};
+        tell(run, (struct run_event){.kind = RUN_FAILED, &job, &nothing});
+        result_free(&nothing);
     }
-    instruments_end(run->instruments);
-    run->lines_begun += run->options->count;
-    free(name);
+    for (uint64_t line = 0; going && !run->stopped && line < run->options->count; line++) {
+        run->step = index * run->options->count + line + 1;
+        going = run_line(run, &job, line) || line > 0;
+    }
+    instruments_end(&run->instruments);
 }
 
-static void put_header(struct run *run, const struct program *program)
+static bool name_failures(const struct run *run, struct error *err)
 {
-    machine_header(&run->out, run->options->pkg);
-    provenance_describe(program, &run->out);
-    if (run->options->shuffle.on)
-        buffer_printf(&run->out, "# shuffle: %" PRId64 "\n", (int64_t)run->options->shuffle.seed);
-    flush(run);
-}
-
-static bool name_failures(const struct strings *failures, struct error *err)
-{
+    enum { MOST_NAMED = 5 };
+    const struct strings *failures = &run->failures;
+    if (run->options->single)
+        return error_set(err, "%s", run->cause.text);
     error_format(err, "%zu benchmark%s failed", failures->count, failures->count == 1 ? "" : "s");
-    for (size_t i = 0; i < failures->count && i <= FAILURES_NAMED; i++)
+    for (size_t i = 0; i < failures->count && i <= MOST_NAMED; i++)
         error_format(err, "%s%s %s", err->text, i ? "," : ":",
-                     i < FAILURES_NAMED ? failures->items[i] : "...");
+                     i < MOST_NAMED ? failures->items[i] : "...");
     return false;
 }
 
-bool run_benchmarks(const struct program *program, const struct selection *selection,
-                    const struct run_options *options, const struct instruments *instruments,
-                    struct error *err)
+static bool run_selection(struct run *run, const struct program *program,
+                          const struct selection *selection, bool keep_program, struct notes *notes)
 {
-    size_t cpu_values = MAX(options->cpus.count, 1), jobs = selection->count * cpu_values;
-    struct run run = {.options = options,
-                      .instruments = instruments,
-                      .lines = jobs * options->count,
-                      .output_error = err};
-    for (size_t i = 0; i < selection->count; i++) {
-        size_t width = strlen(program->benchmarks[selection->indexes[i]].name) + strlen("-99");
-        run.name_width = MIN(MAX(run.name_width, width), WIDEST_PADDING);
-    }
-    put_header(&run, program);
-    for (size_t i = 0; i < jobs && !run.stopped; i++) {
+    size_t cpu_values = MAX(run->options->cpus.count, 1), jobs = selection->count * cpu_values;
+    run->steps = jobs * run->options->count;
+    for (size_t i = 0; i < jobs && !run->stopped; i++) {
         const struct benchmark *benchmark =
             &program->benchmarks[selection->indexes[i / cpu_values]];
-        struct job job = job_make(program, benchmark, options, i % cpu_values);
-        run_job(&run, &job);
+        run_job(run, job_make(program, benchmark, run->options, i % cpu_values), i);
     }
-    bool ok = !run.output_failed && instruments_finish(instruments, err) &&
-              (!run.failures.count || name_failures(&run.failures, err));
-    progress_clear();
-    strings_free(&run.comments);
+    return !run->listener_failed &&
+           profiles_save(&run->instruments, keep_program ? program->path : NULL, notes, run->err) &&
+           (!run->failures.count || name_failures(run, run->err));
+}
+
+static enum instrument_status run_program(struct run *run, const struct program *program,
+                                          bool keep_program, struct notes *notes)
+{
+    struct strings names = {0};
+    struct selection selection;
+    for (size_t i = 0; i < program->count; i++)
+        strings_add(&names, program->benchmarks[i].name);
+    bool matches = select_names(&names, run->options, &selection, run->err);
+    bool ok = matches &&
+              run->listener->selected(run->listener->context, program, &selection, run->err) &&
+              (run->options->list || run_selection(run, program, &selection, keep_program, notes));
+    free(selection.indexes);
+    strings_free(&names);
+    return ok ? INSTRUMENT_OK : matches ? INSTRUMENT_FAILED : INSTRUMENT_MISUSED;
+}
+
+enum instrument_status run_measure(const struct run_subject *subject,
+                                   const struct run_options *options,
+                                   const struct run_listener *listener, struct notes *notes,
+                                   struct error *err)
+{
+    struct run run = {.options = options, .listener = listener, .err = err};
+    const struct build *build = subject->build;
+    enum instrument_status status = INSTRUMENT_OK;
+    if (!options->list && build)
+        status = profiles_check_program(&options->profiles, build->output, err);
+    if (!options->list && status == INSTRUMENT_OK)
+        status = instruments_make(&run.instruments, options, err);
+    struct program *opened = NULL;
+    if (status == INSTRUMENT_OK && !subject->program)
+        opened = build ? build_program(build, NULL, options->timeout_ns, err)
+                       : program_new(subject->path, NULL, options->timeout_ns, err);
+    const struct program *program = opened ? opened : subject->program;
+    if (status == INSTRUMENT_OK)
+        status = program ? run_program(&run, program, build && !build->output, notes)
+                         : INSTRUMENT_FAILED;
+    instruments_free(&run.instruments);
     strings_free(&run.failures);
-    buffer_free(&run.out);
-    return ok;
+    program_free(opened);
+    return status;
 }

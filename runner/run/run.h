@@ -1,16 +1,40 @@
-/* `cperf run`'s policy: each chosen benchmark, at each -cpu value, -count times. */
+/* The policy of `run`, `exec` and `http`: each chosen benchmark, at each -cpu value, -count times.
+ */
 #pragma once
 
+#include "runner/build/build.h"
 #include "runner/instruments/instrument.h"
 #include "runner/target/select.h"
 
-/* Prints the results as they come. Fails if a benchmark did, or if output could not be written. */
-bool run_benchmarks(const struct program *program, const struct selection *selection,
-                    const struct run_options *options, const struct instruments *instruments,
-                    struct error *err);
+/* What to measure: one of the three. */
+struct run_subject {
+    const struct build *build;
+    const char *path; /* of a benchmark binary */
+    const struct program *program;
+};
 
-/* Appends `--- FAIL: name` or the like, and the message, indented so that it is never a record. */
-void run_format_outcome(struct buffer *out, const char *outcome, const char *name,
-                        const char *message);
-/* Appends those of the lines that are not in `printed`, and adds them to it. */
-void run_format_new_lines(struct buffer *out, const char *lines, struct strings *printed);
+/* How one result is getting on. */
+struct run_event {
+    enum { RUN_STARTS, RUN_PASSED, RUN_FAILED, RUN_SKIPPED } kind;
+    const struct job *job;
+    const struct result *result; /* always with its name and its notes so far */
+    const char *cause;           /* of a failure or a skip */
+    size_t step, steps;
+};
+
+/* A callback that fails ends the run. */
+struct run_listener {
+    void *context;
+    bool (*selected)(void *context, const struct program *program,
+                     const struct selection *selection, struct error *err);
+    bool (*event)(void *context, const struct run_event *event, struct error *err);
+};
+
+/*
+ * Checks the options, builds, measures and writes the profiles, which `notes` then concern. Under
+ * -list it stops after `selected`. Fails if a benchmark did.
+ */
+enum instrument_status run_measure(const struct run_subject *subject,
+                                   const struct run_options *options,
+                                   const struct run_listener *listener, struct notes *notes,
+                                   struct error *err);

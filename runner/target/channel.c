@@ -3,17 +3,14 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli/console.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 1 << 16, WATCHED_POLL_MS = 4, IDLE_POLL_MS = 100 };
-enum arrival { ARRIVED, ENDED, TIMED_OUT };
+enum { READ_SIZE = 1 << 16 };
+enum arrival { ARRIVED, ENDED, GIVEN_UP };
 
 /* Time for a process that has closed its socket to finish dying, or to write a core file. */
 #define EXIT_GRACE (5 * SECOND)
@@ -68,28 +65,10 @@ static enum arrival read_more(struct channel *channel)
 }
 
 /* A child of the worker may hold the socket open, so the worker's own end is looked for too. */
-static enum arrival await_bytes(struct channel *channel)
+static enum arrival await_bytes(struct channel *channel, struct error *err)
 {
-    while (!channel->timeout_ns || channel->waited_ns < channel->timeout_ns) {
-        struct pollfd socket = {.fd = channel->fd, .events = POLLIN};
-        uint64_t start = clock_now();
-        int ready = poll(&socket, 1, channel->poll ? WATCHED_POLL_MS : IDLE_POLL_MS);
-        if (channel->poll)
-            channel->poll(channel->context);
-        channel->waited_ns += clock_now() - start;
-        if (channel->label)
-            progress("%s", channel->label);
-        if (ready > 0 || process_has_ended(channel->pid))
-            return read_more(channel);
-    }
-    return TIMED_OUT;
-}
-
-static bool timed_out(struct channel *channel, struct error *err)
-{
-    stop(channel, 0);
-    return error_set(err, "timed out: killed after %gs (-timeout)",
-                     (double)channel->timeout_ns / (double)SECOND);
+    return supervise(channel->supervision, channel->fd, channel->pid, err) ? read_more(channel)
+                                                                           : GIVEN_UP;
 }
 
 static bool ended(struct channel *channel, struct error *err)
@@ -106,9 +85,9 @@ bool channel_receive(struct channel *channel, struct message *message, struct er
             return false;
         if (message->size)
             break;
-        enum arrival arrival = await_bytes(channel);
+        enum arrival arrival = await_bytes(channel, err);
         if (arrival != ARRIVED)
-            return arrival == ENDED ? ended(channel, err) : timed_out(channel, err);
+            return arrival == ENDED && ended(channel, err);
     }
     channel->inbox_read += message->size;
     if (message->type != WIRE_FAIL && message->type != WIRE_SKIP)
@@ -121,11 +100,11 @@ bool channel_receive(struct channel *channel, struct message *message, struct er
 bool channel_await_exit(struct channel *channel, struct error *err)
 {
     enum arrival arrival;
-    while ((arrival = await_bytes(channel)) == ARRIVED)
+    while ((arrival = await_bytes(channel, err)) == ARRIVED)
         channel->inbox_read = channel->inbox.size;
-    if (arrival == TIMED_OUT)
-        return timed_out(channel, err);
-    int status = stop(channel, channel->timeout_ns ? channel->timeout_ns : UINT64_MAX);
+    if (arrival == GIVEN_UP || !supervise(channel->supervision, -1, channel->pid, err))
+        return false;
+    int status = stop(channel, 0);
     if (status == 0)
         return true;
     process_describe(status, err);

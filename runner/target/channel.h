@@ -1,19 +1,16 @@
 /* A worker process and the socket to it: sends, receives, and says why when neither works. */
 #pragma once
 
-#include "runner/target/message.h"
 #include "runner/process/process.h"
+#include "runner/process/supervise.h"
+#include "runner/target/message.h"
 
-/* Set the first four fields, or leave them zero, before channel_open. */
+/* Set the supervision before channel_open, and leave the rest zero. */
 struct channel {
-    const char *label;           /* for the progress line */
-    uint64_t timeout_ns;         /* for all waits together; 0 for none */
-    void (*poll)(void *context); /* called every few milliseconds of a wait */
-    void *context;
+    struct supervision *supervision;
 
     pid_t pid;
     int fd;
-    uint64_t waited_ns;
     struct buffer inbox;
     size_t inbox_read;
     struct wire_hello hello;

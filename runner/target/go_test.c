@@ -1,10 +1,13 @@
 /* Runs Go test binaries and reads what they print. */
 #include "runner/target/go_test.h"
 
+#include "base/cleanup.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "benchfmt/reader.h"
-#include "runner/target/harness_check.h"
+#include "pprof/proto.h"
+#include "runner/target/provenance.h"
+#include "runner/target/target.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -13,11 +16,6 @@
 #include <unistd.h>
 
 enum { OUTPUT_LIMIT = 256 << 20, QUOTED_OUTPUT = 1000 };
-
-bool go_is_binary(const char *path)
-{
-    return harness_is_go_test(path);
-}
 
 struct invocation {
     const struct program *program;
@@ -59,9 +57,8 @@ static bool invoke(const struct invocation *call, struct buffer *output, struct 
                           .cpus = call->cpus,
                           .out_fd = fd,
                           .err_fd = fd};
-    bool ok = code_files_check(call->program->code, err) &&
-              process_run_within(&spawn, call->options->timeout_ns, err);
-    ok = code_files_check(call->program->code, err) && ok;
+    bool ok = process_run_under(
+        &spawn, &(struct supervision){.timeout_ns = call->options->timeout_ns}, err);
     char *path = xprintf("/proc/self/fd/%d", fd);
     ok = file_read(path, OUTPUT_LIMIT, output, err) && ok;
     free(path);
@@ -102,29 +99,6 @@ static void add_names(struct program *program, char *output)
         add_benchmark(program, pending, strlen(pending));
 }
 
-struct program *go_program_new(const char *path, const struct strings *env,
-                               const struct run_options *options, struct error *err)
-{
-    struct program *program = program_new_empty(path, env, err);
-    if (!program)
-        return NULL;
-    program->is_go = true;
-    program->allocator = xstrdup("go");
-    struct buffer output = {0};
-    struct invocation call = {program, options, NULL, options->bench, options->skip, 1, 1, NULL};
-    /* A benchmark that fails is reported when its turn comes. */
-    bool ran = invoke(&call, &output, err) || strstr(buffer_text(&output), "\nFAIL\n");
-    if (ran) {
-        add_names(program, output.data);
-    } else {
-        quote_output(&output, err);
-        error_prepend(err, "cannot list the Go benchmarks");
-        program_free(program);
-    }
-    buffer_free(&output);
-    return ran ? program : NULL;
-}
-
 static char *exact_pattern(const char *name)
 {
     struct buffer pattern = {0};
@@ -146,34 +120,81 @@ static void take_result(void *context, const struct record *record)
         result_set(result, record->result->values[i].unit, record->result->values[i].value);
 }
 
-bool go_run(const struct job *job, uint64_t iterations, struct result *result, bool *skipped,
-            struct error *err)
+static bool invoke_job(const struct job *job, uint64_t ops, const char *profile,
+                       struct buffer *output, struct error *err)
 {
-    struct buffer output = {0};
     char *pattern = exact_pattern(job->benchmark->name);
     struct invocation call = {job->program, job->options, &job->cpus,   pattern,
-                              NULL,         iterations,   job->threads, NULL};
-    bool ran = invoke(&call, &output, err) &&
-               benchfmt_parse(buffer_text(&output), output.size, take_result, result, err);
-    bool ok = ran && (result->count || error_set(err, "printed no result"));
-    *skipped = ran && !ok && strstr(buffer_text(&output), "--- SKIP");
-    if (*skipped)
+                              NULL,         ops,          job->threads, profile};
+    bool ok = invoke(&call, output, err);
+    free(pattern);
+    return ok;
+}
+
+static bool go_run(struct target *target, uint64_t ops, uint32_t flags, struct wire_batch *batch,
+                   struct error *err)
+{
+    (void)flags;
+    struct buffer output = {0};
+    double ns = 0;
+    bool ran = invoke_job(&target->job, ops, NULL, &output, err) &&
+               benchfmt_parse(buffer_text(&output), output.size, take_result, &target->latest, err);
+    bool ok = ran && (target->latest.count || error_set(err, "printed no result"));
+    target->skipped = ran && !ok && strstr(buffer_text(&output), "--- SKIP");
+    if (target->skipped)
         error_format(err, "it called Skip");
     if (!ok)
         quote_output(&output, err);
-    free(pattern);
+    result_get(&target->latest, "ns/op", &ns);
+    batch->stop_ns = batch->timed_ns = (uint64_t)(ns * (double)ops) + 1;
     buffer_free(&output);
     return ok;
 }
 
-bool go_profile(const struct job *job, uint64_t iterations, const char *path, struct error *err)
+static struct profile *go_profile(const struct job *job, uint64_t ops, struct error *err)
 {
+    char *directory = temp_dir_new(err);
+    if (!directory)
+        return NULL;
+    char *path = xprintf("%s/cpu.pb.gz", directory);
     struct buffer output = {0};
-    char *pattern = exact_pattern(job->benchmark->name);
-    struct invocation call = {job->program, job->options, &job->cpus,   pattern,
-                              NULL,         iterations,   job->threads, path};
-    bool ok = invoke(&call, &output, err) || quote_output(&output, err);
-    free(pattern);
+    bool ran = invoke_job(job, ops, path, &output, err) || quote_output(&output, err);
+    struct profile *profile = ran ? profile_read(path, err) : NULL;
+    remove_tree(directory);
     buffer_free(&output);
-    return ok;
+    free(path);
+    free(directory);
+    return profile;
+}
+
+static const struct target_type go_target = {
+    .noun = "a Go test binary",
+    .fresh_process = true,
+    .opaque = true,
+    .describe = provenance_describe,
+    .run = go_run,
+    .own_profile = go_profile,
+};
+
+struct program *go_program_new(const char *path, const struct strings *env,
+                               const struct run_options *options, struct error *err)
+{
+    struct program *program = program_new_empty(path, env, err);
+    if (!program)
+        return NULL;
+    program->type = &go_target;
+    program->allocator = xstrdup("go");
+    struct buffer output = {0};
+    struct invocation call = {program, options, NULL, options->bench, options->skip, 1, 1, NULL};
+    /* A benchmark that fails is reported when its turn comes. */
+    bool ran = invoke(&call, &output, err) || strstr(buffer_text(&output), "\nFAIL\n");
+    if (ran) {
+        add_names(program, output.data);
+    } else {
+        quote_output(&output, err);
+        error_prepend(err, "cannot list the Go benchmarks");
+        program_free(program);
+    }
+    buffer_free(&output);
+    return ran ? program : NULL;
 }

@@ -125,12 +125,12 @@ static enum harness examine(const char *path, const struct strings *env, struct 
 /* Fails if the process, or a descendant, runs another harness. */
 static bool check_tree(pid_t root, struct error *err)
 {
-    struct family tree = {.root = root};
+    struct process_tree tree = {.root = root};
     bool ok = true;
-    family_update(&tree);
+    process_tree_update(&tree);
     for (size_t i = 0; ok && i < tree.count; i++) {
         struct strings paths = {0};
-        member_code_files(tree.members[i].pid, &paths);
+        process_code_files(tree.members[i].pid, &paths);
         struct harness_marks marks = {HARNESS_ABSENT, NULL};
         look_at_all(&paths, &marks);
         ok = marks.harness == HARNESS_LINKED || !marks.other;
@@ -138,7 +138,7 @@ static bool check_tree(pid_t root, struct error *err)
             advise(paths.items[0], marks.other, err);
         strings_free(&paths);
     }
-    family_free(&tree);
+    process_tree_free(&tree);
     return ok;
 }
 
@@ -152,7 +152,7 @@ struct first_start {
 static void look_behind_wrapper(void *context)
 {
     struct first_start *start = context;
-    struct channel *waits = start->channel;
+    struct supervision *waits = start->channel->supervision;
     if (waits->waited_ns < start->next_look_ns)
         return;
     start->next_look_ns *= 2;
@@ -167,7 +167,7 @@ bool harness_greet(struct channel *channel, const struct spawn *spawn, const cha
 {
     struct first_start start = {.channel = channel, .next_look_ns = FIRST_LOOK};
     enum harness harness = examine(path, spawn->env, &start.advice);
-    struct channel *waits = channel;
+    struct supervision *waits = channel->supervision;
     uint64_t timeout_ns = waits->timeout_ns;
     start.refused = harness >= HARNESS_UNLIKELY;
     waits->timeout_ns = start.refused ? UNLIKELY_GRACE : timeout_ns;

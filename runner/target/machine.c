@@ -2,7 +2,6 @@
 #include "runner/target/machine.h"
 
 #include "base/version.h"
-#include "benchfmt/result.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -13,41 +12,32 @@
 #define GOARCH "amd64"
 
 /* Go keeps the blanks that end some brand strings. */
-static void put_cpu(struct buffer *out)
+static void put_cpu(struct header *header)
 {
     unsigned words[3 * 4 + 1] = {0};
     for (unsigned i = 0, *at = words; i < 3; i++, at += 4)
         __get_cpuid(0x80000002 + i, at, at + 1, at + 2, at + 3);
     const char *brand = (const char *)words + strspn((const char *)words, " ");
     if (*brand)
-        benchfmt_config(out, "cpu", brand);
+        header_config(header, "cpu", brand);
 }
 #else
 #define GOARCH "arm64"
 
-static void put_cpu(struct buffer *out)
+static void put_cpu(struct header *header)
 {
-    (void)out;
+    (void)header;
 }
 #endif
 
-void machine_config(struct buffer *out, const char *pkg, const char *cpu)
+void machine_header(struct header *header, const char *pkg)
 {
-    benchfmt_config(out, "goos", "linux");
-    benchfmt_config(out, "goarch", GOARCH);
-    if (pkg)
-        benchfmt_config(out, "pkg", pkg);
-    if (cpu)
-        benchfmt_config(out, "cpu", cpu);
-    else
-        put_cpu(out);
-}
-
-void machine_header(struct buffer *out, const char *pkg)
-{
-    machine_config(out, pkg, NULL);
-    benchfmt_comment(out, "cperf", CPERF_RELEASE);
+    header_config(header, "goos", "linux");
+    header_config(header, "goarch", GOARCH);
+    header_config(header, "pkg", pkg);
+    put_cpu(header);
+    header_comment(header, "cperf", CPERF_RELEASE);
     struct utsname system;
     if (uname(&system) == 0)
-        benchfmt_comment(out, "kernel", system.release);
+        header_comment(header, "kernel", system.release);
 }

@@ -48,11 +48,13 @@ struct run_options {
     const char *bench, *skip, *list, *pkg;
     struct benchtime benchtime;
     uint64_t count, timeout_ns;
+    uint64_t warmup; /* passes before a job's first result, which are not measured */
     struct cpu_list cpus;
     struct shuffle shuffle;
     struct shard shard;
     int pin;
     bool benchmem, failfast, verbose;
+    bool single; /* there is one job, so its first failure, with the cause, is the whole run's */
     struct counter_options counters;
     struct profile_options profiles;
 

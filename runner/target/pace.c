@@ -22,10 +22,16 @@ uint64_t pace_effort(uint64_t timed_ns, uint64_t wall_ns)
     return MAX(timed_ns, wall_ns / PACE_WALL_FACTOR);
 }
 
-uint64_t pace_scale(uint64_t iterations, uint64_t took_ns, uint64_t goal_ns)
+uint64_t pace_fit(double op_ns, double goal_ns, uint64_t threads)
 {
-    double size = ceil((double)iterations * (double)goal_ns / (double)MAX(took_ns, 1));
-    return (uint64_t)fmax(1, fmin(size, (double)PACE_MAX_ITERATIONS));
+    uint64_t ops = (uint64_t)fmin(goal_ns / op_ns, (double)PACE_MAX_ITERATIONS);
+    return ops - ops % threads;
+}
+
+uint64_t pace_grow(double op_ns, double goal_ns, uint64_t threads, uint64_t most)
+{
+    uint64_t ops = pace_fit(op_ns, goal_ns, threads);
+    return MIN(MAX(ops, threads), most);
 }
 
 bool pace_record(struct pace *pace, uint64_t timed_ns, uint64_t wall_ns)
@@ -43,10 +49,9 @@ bool pace_record(struct pace *pace, uint64_t timed_ns, uint64_t wall_ns)
     }
     uint64_t slice_ns = MIN(wanted_ns / SLICES + 1, LONGEST_SLICE);
     uint64_t rest_ns = wanted_ns - pace->effort_ns + slice_ns / 50;
-    uint64_t size = pace_scale(ran, effort_ns, MIN(slice_ns, rest_ns));
-    pace->warm |= size <= GROWTH * ran;
-    size = MIN(size, GROWTH * ran);
-    size += (pace->least - size % pace->least) % pace->least;
+    uint64_t size = pace_grow((double)MAX(effort_ns, 1) / (double)ran,
+                              (double)MIN(slice_ns, rest_ns), pace->least, GROWTH * ran);
+    pace->warm |= size < GROWTH * ran;
     pace->next = MIN(size, PACE_MAX_ITERATIONS - pace->iterations);
     return counts;
 }

@@ -24,5 +24,8 @@ bool pace_record(struct pace *pace, uint64_t timed_ns, uint64_t wall_ns);
 /* How much of a time budget a batch has used: its timed part, or more if it mostly paused. */
 uint64_t pace_effort(uint64_t timed_ns, uint64_t wall_ns);
 
-/* The size that would take `goal_ns`, going by a batch of `iterations` that took `took_ns`. */
-uint64_t pace_scale(uint64_t iterations, uint64_t took_ns, uint64_t goal_ns);
+/* The whole ops of `op_ns` that fit in a time, evenly over the threads. It may be none. */
+uint64_t pace_fit(double op_ns, double goal_ns, uint64_t threads);
+
+/* The same, but at least one a thread, and at most `most`: a short batch may have misled. */
+uint64_t pace_grow(double op_ns, double goal_ns, uint64_t threads, uint64_t most);

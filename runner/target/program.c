@@ -1,9 +1,10 @@
-/* Lists a binary's benchmarks. */
+/* Makes and frees programs. */
 #include "runner/target/program.h"
 
 #include "base/memory.h"
-#include "runner/target/harness_check.h"
+#include "benchfmt/utf8.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,53 +27,32 @@ void program_free(struct program *program)
     free(program);
 }
 
-static bool add_benchmark(struct program *program, const struct message *message, struct error *err)
+static char *line_name(const char *typed)
 {
-    struct wire_entry entry;
-    message_body(message, &entry, sizeof entry);
-    char *name = message_text(message, 0);
-    *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){
-        .name = name,
-        .file = message_text(message, 1),
-        .compiler = message_text(message, 2),
-        .parallel = entry.traits & WIRE_PARALLEL,
-        .unoptimized = entry.traits & WIRE_UNOPTIMIZED,
-    };
-    if (program->count > WIRE_MAX_ENTRIES || !message_is_word(name) ||
-        !starts_with(name, "Benchmark"))
-        return error_set(err, "sent a damaged list of benchmarks");
-    return true;
-}
-
-static bool read_list(struct program *program, struct channel *channel, struct error *err)
-{
-    program->allocator = xstrdup(channel->allocator);
-    program->sanitizers = channel->hello.sanitizers;
-    program->heap_gaps = channel->hello.heap_gaps;
-    code_files_add_tree(program->code, channel->pid);
-    channel_send(channel, WIRE_LIST, NULL, 0, NULL, -1);
-    struct message message;
-    while (channel_receive(channel, &message, err)) {
-        if (message.type == WIRE_DONE)
-            return program->count ||
-                   error_set(err, "has no benchmarks; define them with CPERF_BENCH, and link an "
-                                  "archive of them with -Wl,--whole-archive");
-        if (message.type == WIRE_ENTRY && !add_benchmark(program, &message, err))
-            return false;
+    static const char prefix[] = "Benchmark";
+    struct buffer name = {0};
+    buffer_puts(&name, prefix);
+    if (starts_with(typed, prefix))
+        typed += strlen(prefix);
+    while (*typed) {
+        const char *start = typed;
+        uint32_t code = utf8_next(&typed);
+        if (code < ' ' || code == UTF8_INVALID || unicode_is_space(code))
+            buffer_puts(&name, "_");
+        else
+            buffer_append(&name, start, (size_t)(typed - start));
     }
-    return false;
+    name.data[strlen(prefix)] = (char)toupper((unsigned char)name.data[strlen(prefix)]);
+    return buffer_take(&name);
 }
 
-static bool list(struct program *program, const char *path, uint64_t timeout_ns, struct error *err)
+struct program *program_new_single(const struct target_type *type, const void *details,
+                                   const char *name)
 {
-    struct channel channel = {.label = path, .timeout_ns = timeout_ns};
-    struct spawn spawn = {.argv = (char *[]){program->path, NULL}, .env = &program->env};
-    bool greeted = harness_greet(&channel, &spawn, path, err);
-    bool ok = greeted && read_list(program, &channel, err);
-    channel_close(&channel);
-    if (!greeted)
-        return false;
-    return ok || error_wrap(err, "%s", path);
+    struct program *program = xcalloc(1, sizeof *program);
+    *program = (struct program){.type = type, .details = details};
+    *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){.name = line_name(name)};
+    return program;
 }
 
 /* Not realpath: a program that is run through a link may go by the link's name. */
@@ -102,14 +82,4 @@ struct program *program_new_empty(const char *path, const struct strings *env, s
         strings_extend(&program->env, env);
     program->code = code_files_new((char *[]){program->path, NULL}, env);
     return program;
-}
-
-struct program *program_new(const char *path, const struct strings *env, uint64_t timeout_ns,
-                            struct error *err)
-{
-    struct program *program = program_new_empty(path, env, err);
-    if (program && list(program, path, timeout_ns, err))
-        return program;
-    program_free(program);
-    return NULL;
 }

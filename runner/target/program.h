@@ -1,4 +1,4 @@
-/* A benchmark binary, and the benchmarks in it. */
+/* What has benchmarks to measure: a binary, a command or a load on a server. */
 #pragma once
 
 #include "runner/process/code_files.h"
@@ -12,13 +12,14 @@ struct benchmark {
 };
 
 struct program {
+    const struct target_type *type;
+    const void *details; /* borrowed, and known only to the type */
     char *path;          /* absolute */
     struct strings env;  /* KEY=VALUE for its workers */
     char *build_command; /* the compiler and its flags, masked, if cperf built it; else NULL */
     char *allocator;     /* the object whose malloc it uses */
     struct code_files *code;
     uint32_t sanitizers, heap_gaps;
-    bool is_go; /* a Go test binary, which has no workers: see ab/go_test.h */
     struct benchmark *benchmarks;
     size_t count;
 };
@@ -26,7 +27,7 @@ struct program {
 /* Checks that it can be run, and leaves it without benchmarks. `env` may be NULL. */
 struct program *program_new_empty(const char *path, const struct strings *env, struct error *err);
 
-/* Asks the binary for its benchmarks. `env` may be NULL, and `timeout_ns` 0. */
-struct program *program_new(const char *path, const struct strings *env, uint64_t timeout_ns,
-                            struct error *err);
+/* One that is no file, with one benchmark. `name` is as the user typed it. */
+struct program *program_new_single(const struct target_type *type, const void *details,
+                                   const char *name);
 void program_free(struct program *program);

@@ -2,22 +2,18 @@
 #include "runner/target/provenance.h"
 
 #include "base/memory.h"
-#include "benchfmt/result.h"
-#include "cli/console.h"
 #include "harness/protocol.h"
 #include "pprof/symbols/object.h"
 
-void provenance_describe(const struct program *program, struct buffer *out)
+void provenance_describe(const struct program *program, struct header *header)
 {
     char *build_id = build_id_of(program->path);
     if (program->count)
-        benchfmt_comment(out, "compiler", program->benchmarks[0].compiler);
-    if (program->build_command)
-        benchfmt_comment(out, "flags", program->build_command);
-    if (build_id)
-        benchfmt_comment(out, "build-id", build_id);
+        header_comment(header, "compiler", program->benchmarks[0].compiler);
+    header_comment(header, "flags", program->build_command);
+    header_comment(header, "build-id", build_id);
     free(build_id);
-    benchfmt_comment(out, "allocator", *program->allocator ? program->allocator : "static");
+    header_comment(header, "allocator", *program->allocator ? program->allocator : "static");
 }
 
 static const char *sanitizer_name(uint32_t sanitizers)
@@ -38,18 +34,22 @@ static const char *gap_name(uint32_t gaps)
     return gaps & WIRE_GAP_LIBC ? "allocation inside libc" : "operator new";
 }
 
-void provenance_warn(const struct job *job)
+void provenance_notes(const struct job *job, struct notes *notes)
 {
     const struct program *program = job->program;
     if (job->benchmark->unoptimized)
-        warning("%s was built without optimization, so its figures say little about a release "
-                "build. Add -O2.",
-                job->benchmark->file);
+        notes_warn(notes,
+                   "%s was built without optimization, so its figures say little about a release "
+                   "build. Add -O2.",
+                   job->benchmark->file);
     if (program->sanitizers)
-        warning("%s was built with a sanitizer (%s), which makes it slower than a release build.",
-                job->benchmark->file, sanitizer_name(program->sanitizers));
+        notes_warn(
+            notes,
+            "%s was built with a sanitizer (%s), which makes it slower than a release build.",
+            job->benchmark->file, sanitizer_name(program->sanitizers));
     if (program->heap_gaps && job->options->benchmem)
-        note("B/op and allocs/op are left out: %s goes past cperf's hooks, as it does with a "
-             "sanitizer, a static allocator or -static.",
-             gap_name(program->heap_gaps));
+        notes_add(notes,
+                  "B/op and allocs/op are left out: %s goes past cperf's hooks, as it does with a "
+                  "sanitizer, a static allocator or -static.",
+                  gap_name(program->heap_gaps));
 }

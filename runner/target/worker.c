@@ -1,113 +1,39 @@
-/* Takes a worker through one benchmark, and keeps its observers informed. */
+/* Takes a worker through one benchmark, and notes what makes its time doubtful. */
 #include "runner/target/worker.h"
 
 #include "base/memory.h"
 #include "runner/target/channel.h"
+#include "runner/target/pace.h"
+#include "runner/target/provenance.h"
+
+#include <math.h>
 
 struct worker {
-    struct job job;
-    struct launch launch;
     struct channel channel;
-    struct worker_report report;
-    pid_t pid;
-    uint32_t run_flags;
+    struct result metrics; /* the benchmark's own units */
 };
-
-#define EACH_OBSERVER(observer, worker)                                                            \
-    const struct observer *observer = (worker)->launch.observers;                                  \
-    (observer) < (worker)->launch.observers + (worker)->launch.observer_count;                     \
-    (observer)++
-
-static void poll_observers(void *context)
-{
-    const struct worker *worker = context;
-    for (EACH_OBSERVER(observer, worker))
-        if (observer->poll)
-            observer->poll(observer->state);
-}
-
-struct worker *worker_new(const struct job *job, const struct launch *launch)
-{
-    struct worker *worker = xcalloc(1, sizeof *worker);
-    worker->job = *job;
-    if (launch)
-        worker->launch = *launch;
-    worker->channel = (struct channel){
-        .label = job->benchmark->name, .timeout_ns = job->options->timeout_ns, .context = worker};
-    for (EACH_OBSERVER(observer, worker)) {
-        worker->run_flags |= observer->run_flags;
-        if (observer->poll)
-            worker->channel.poll = poll_observers;
-    }
-    return worker;
-}
-
-void worker_free(struct worker *worker)
-{
-    if (!worker)
-        return;
-    channel_close(&worker->channel);
-    result_free(&worker->report.metrics);
-    free(worker);
-}
-
-static bool tell_started(void *context, pid_t pid, struct error *err)
-{
-    struct worker *worker = context;
-    worker->pid = pid;
-    for (EACH_OBSERVER(observer, worker))
-        if (observer->started && !observer->started(observer->state, pid, err))
-            return false;
-    return true;
-}
-
-/* A file that changed under the worker is the likelier cause of its failure. */
-static bool blame_code(const struct worker *worker, struct error *err)
-{
-    code_files_check(worker->job.program->code, err);
-    return false;
-}
-
-static bool start(struct worker *worker, struct error *err)
-{
-    const struct launch *launch = &worker->launch;
-    char *plain[] = {worker->job.program->path, NULL};
-    struct strings env = {0};
-    strings_extend(&env, &worker->job.program->env);
-    if (launch->env)
-        strings_extend(&env, launch->env);
-    struct spawn spawn = {
-        .argv = launch->command ? launch->command->items : plain,
-        .env = &env,
-        .cpus = CPU_COUNT(&worker->job.cpus) ? &worker->job.cpus : NULL,
-        .before_exec = tell_started,
-        .context = worker,
-    };
-    bool ok = channel_open(&worker->channel, &spawn, err);
-    strings_free(&env);
-    return ok;
-}
 
 static bool take_metric(struct worker *worker, const struct message *message, struct error *err)
 {
     struct wire_metric metric;
     message_body(message, &metric, sizeof metric);
     char *unit = message_text(message, 0);
-    bool ok = message_is_word(unit) && worker->report.metrics.count < WIRE_MAX_METRICS;
+    bool ok = message_is_word(unit) && worker->metrics.count < WIRE_MAX_METRICS;
     if (ok)
-        result_set(&worker->report.metrics, unit, metric.value);
+        result_set(&worker->metrics, unit, metric.value);
     free(unit);
     return ok || error_set(err, "sent a damaged metric");
 }
 
-static bool expect(struct worker *worker, enum wire_type type, void *body, size_t size,
+static bool expect(struct target *target, enum wire_type type, void *body, size_t size,
                    struct error *err)
 {
+    struct worker *worker = target->state;
     struct message message;
     do {
-        if (!channel_receive(&worker->channel, &message, err))
-            return blame_code(worker, err);
-        if (message.type == WIRE_METRIC && !take_metric(worker, &message, err))
+        bool received = channel_receive(&worker->channel, &message, err);
+        target->skipped = worker->channel.skipped;
+        if (!received || (message.type == WIRE_METRIC && !take_metric(worker, &message, err)))
             return false;
     } while (message.type != type);
     if (body)
@@ -115,87 +41,145 @@ static bool expect(struct worker *worker, enum wire_type type, void *body, size_
     return true;
 }
 
-bool worker_enter(struct worker *worker, struct error *err)
+static struct channel *channel_of(const struct target *target)
 {
-    if (!code_files_check(worker->job.program->code, err) || !start(worker, err))
-        return blame_code(worker, err);
-    struct wire_enter enter = {worker->job.threads};
-    channel_send(&worker->channel, WIRE_ENTER, &enter, sizeof enter, worker->job.benchmark->name,
-                 -1);
-    if (!expect(worker, WIRE_READY, NULL, 0, err))
+    return &((struct worker *)target->state)->channel;
+}
+
+static bool worker_open(struct target *target, struct error *err)
+{
+    target->state = xcalloc(1, sizeof(struct worker));
+    struct channel *channel = channel_of(target);
+    channel->supervision = &target->supervision;
+    char *argv[] = {target->job.program->path, NULL};
+    struct strings env = {0};
+    struct spawn spawn = target_spawn(target, argv, &env);
+    bool started = channel_open(channel, &spawn, err);
+    strings_free(&env);
+    if (!started)
         return false;
-    code_files_add_loaded(worker->job.program->code, worker->pid);
-    for (EACH_OBSERVER(observer, worker))
-        if (observer->entered && !observer->entered(observer->state, worker, err))
-            return false;
+    target->pid = channel->pid;
+    target->hello = channel->hello;
+    struct wire_enter enter = {target->job.threads};
+    channel_send(channel, WIRE_ENTER, &enter, sizeof enter, target->job.benchmark->name, -1);
+    if (!expect(target, WIRE_READY, NULL, 0, err))
+        return false;
+    code_files_add_loaded(target->job.program->code, target->pid);
     return true;
 }
 
-bool worker_run(struct worker *worker, uint64_t iterations, uint32_t flags,
-                struct wire_batch *batch, struct error *err)
+static void worker_close(struct target *target)
 {
-    struct wire_run run = {.iterations = iterations, .flags = flags | worker->run_flags};
-    channel_send(&worker->channel, WIRE_RUN, &run, sizeof run, NULL, -1);
-    if (!expect(worker, WIRE_BATCH, batch, sizeof *batch, err))
+    struct worker *worker = target->state;
+    channel_close(&worker->channel);
+    result_free(&worker->metrics);
+    free(worker);
+}
+
+static bool worker_run(struct target *target, uint64_t ops, uint32_t flags,
+                       struct wire_batch *batch, struct error *err)
+{
+    struct wire_run run = {.iterations = ops, .flags = flags};
+    channel_send(channel_of(target), WIRE_RUN, &run, sizeof run, NULL, -1);
+    if (!expect(target, WIRE_BATCH, batch, sizeof *batch, err))
         return false;
-    if (batch->iterations != iterations || batch->counter_words > WIRE_COUNTER_WORDS ||
+    if (batch->iterations != ops || batch->counter_words > WIRE_COUNTER_WORDS ||
         batch->stop_ns < batch->start_ns)
         return error_set(err, "sent damaged totals; does it write past the end of an object?");
     return true;
 }
 
-bool worker_attach(struct worker *worker, enum wire_slot slot, int fd, struct error *err)
+void worker_share(struct target *target, enum wire_slot slot, int fd)
 {
-    if (worker->channel.pid <= 0)
-        return error_set(err, "the worker has ended");
     struct wire_attach attach = {slot};
-    channel_send(&worker->channel, WIRE_ATTACH, &attach, sizeof attach, NULL, fd);
+    channel_send(channel_of(target), WIRE_ATTACH, &attach, sizeof attach, NULL, fd);
+}
+
+/* The loop alone takes one cycle an iteration, or two on a core that is shared or older. */
+static bool check_empty(struct target *target, struct error *err)
+{
+    const double empty_cycles = 2.3, slowest_ghz = 0.8;
+    double ns = target->timing.best_ns * job_threads(&target->job);
+    if (ns * slowest_ghz > empty_cycles)
+        return true;
+    struct wire_batch probe;
+    if (!target_run(target, 0, WIRE_RUN_CLOCK, &probe, err))
+        return false;
+    if (ns * fmax(probe.clock_ghz[0], probe.clock_ghz[1]) <= empty_cycles)
+        notes_add(&target->result.notes,
+                  "%s takes about as long as an empty loop: its work may have been optimized away. "
+                  "Pass its inputs through cperf_opaque and its results to cperf_keep.",
+                  target->job.benchmark->name);
     return true;
 }
 
-bool worker_finish(struct worker *worker, struct error *err)
+static bool check_pauses(struct target *target, struct error *err)
 {
-    for (EACH_OBSERVER(observer, worker))
-        if (observer->leaving && !observer->leaving(observer->state, worker, err))
+    enum { TRIES = 3, PAIRS = 200 };
+    double cost_ns = INFINITY, timed_part_ns = INFINITY;
+    for (int try = 0; try < TRIES; try++) {
+        struct wire_batch probe;
+        if (!target_run(target, PAIRS, WIRE_RUN_PAUSE_PROBE, &probe, err))
             return false;
-    code_files_add_loaded(worker->job.program->code, worker->pid);
-    struct wire_done done;
-    channel_send(&worker->channel, WIRE_FINISH, NULL, 0, NULL, -1);
-    if (!expect(worker, WIRE_DONE, &done, sizeof done, err))
+        cost_ns = fmin(cost_ns, (double)(probe.stop_ns - probe.start_ns) / PAIRS);
+        timed_part_ns = fmin(timed_part_ns, (double)probe.timed_ns / PAIRS);
+    }
+    const struct timing *timing = &target->timing;
+    const struct job *job = &target->job;
+    double between_pauses_ns =
+        timing->best_ns * job_threads(job) * (double)timing->iterations / (double)timing->pauses;
+    if (between_pauses_ns - timed_part_ns < cost_ns)
+        notes_add(
+            &target->result.notes,
+            "%s: pausing costs more than the work between the pauses, and part of that cost is "
+            "in ns/op. Do more work for each pause.",
+            job->benchmark->name);
+    if (job->options->benchtime.ns && timing->wall_ns / PACE_WALL_FACTOR > timing->timed_ns)
+        notes_add(
+            &target->result.notes,
+            "%s is paused most of the time, so it was stopped at %d times -benchtime on the wall "
+            "clock, before its timed part reached -benchtime.",
+            job->benchmark->name, PACE_WALL_FACTOR);
+    return true;
+}
+
+static void set_units(struct target *target, uint64_t bytes_per_op)
+{
+    const struct timing *timing = &target->timing;
+    const struct result *metrics = &((struct worker *)target->state)->metrics;
+    struct result *result = &target->result;
+    double iterations = (double)timing->iterations, ns = (double)timing->timed_ns / iterations;
+    result_set(result, "ns/op", ns);
+    if (bytes_per_op)
+        result_set(result, "MB/s", (double)bytes_per_op * 1e3 / ns);
+    if (target->job.options->benchmem && !target->job.program->heap_gaps) {
+        result_set(result, "B/op", (double)timing->allocated_bytes / iterations);
+        result_set(result, "allocs/op", (double)timing->allocations / iterations);
+    }
+    for (size_t i = 0; i < metrics->count; i++)
+        result_set(result, metrics->values[i].unit, metrics->values[i].value);
+}
+
+static bool worker_finish(struct target *target, struct error *err)
+{
+    if (!target->launch.extra_pass &&
+        !(target->timing.pauses ? check_pauses(target, err) : check_empty(target, err)))
         return false;
-    worker->report.bytes_per_op = done.bytes_per_op;
-    bool ok = channel_await_exit(&worker->channel, err);
-    return code_files_check(worker->job.program->code, err) && ok;
+    code_files_add_loaded(target->job.program->code, target->pid);
+    struct wire_done done;
+    channel_send(channel_of(target), WIRE_FINISH, NULL, 0, NULL, -1);
+    if (!expect(target, WIRE_DONE, &done, sizeof done, err))
+        return false;
+    set_units(target, done.bytes_per_op);
+    return channel_await_exit(channel_of(target), err);
 }
 
-void worker_observe(struct worker *worker, const struct wire_batch *batch, bool kept)
-{
-    for (EACH_OBSERVER(observer, worker))
-        if (observer->batch)
-            observer->batch(observer->state, batch, kept);
-}
-
-bool worker_skipped(const struct worker *worker)
-{
-    return worker->channel.skipped;
-}
-
-pid_t worker_pid(const struct worker *worker)
-{
-    return worker->pid;
-}
-
-const struct job *worker_job(const struct worker *worker)
-{
-    return &worker->job;
-}
-
-const struct wire_hello *worker_hello(const struct worker *worker)
-{
-    return &worker->channel.hello;
-}
-
-const struct worker_report *worker_report(const struct worker *worker)
-{
-    return &worker->report;
-}
+const struct target_type worker_target = {
+    .noun = "a benchmark",
+    .has_harness = true,
+    .describe = provenance_describe,
+    .open = worker_open,
+    .run = worker_run,
+    .finish = worker_finish,
+    .close = worker_close,
+};

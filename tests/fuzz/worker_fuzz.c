@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "runner/instruments/heap/pass.h"
-#include "runner/process/process.h"
+#include "runner/target/listing.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <limits.h>
@@ -38,20 +38,19 @@ int __wrap_process_stop(pid_t pid, uint64_t grace_ns)
 static void run_pass(const struct program *program, const struct run_options *options)
 {
     struct job job = {program, program->benchmarks, options, .threads = 1};
-    struct worker *worker = worker_new(&job, NULL);
-    struct timing timing;
+    struct target target;
+    struct result result = {.name = job_name(&job)};
     struct error err;
-    if (worker_enter(worker, &err) && timing_measure(worker, options->benchtime, &timing, &err) &&
-        timing_check(worker, &timing, &err) && worker_finish(worker, &err)) {
-        struct result result = {.name = job_name(&job)};
+    if (target_open(&target, &job, NULL, &err) &&
+        target_measure(&target, options->benchtime, &err) &&
+        target_finish(&target, &result, &err)) {
         struct buffer line = {0};
-        timing_report(&job, &timing, worker_report(worker), &result);
         result_format(&result, 0, &line);
         REQUIRE(strchr(line.data, '\n') == line.data + line.size - 1);
         buffer_free(&line);
-        result_free(&result);
     }
-    worker_free(worker);
+    result_free(&result);
+    target_close(&target);
 }
 
 static void read_heap_log(const struct buffer *bytes)

@@ -1,6 +1,5 @@
 /* What the runner makes of counts, on machines that the fake kernel stands in for. */
-#include "runner/instruments/counting/process.h"
-#include "runner/instruments/counting/units.h"
+#include "runner/instruments/counting/tally.h"
 #include "tests/counters/fake_kernel.h"
 #include "tests/unit.h"
 
@@ -17,7 +16,11 @@ TEST(a_job_on_a_hybrid_cpu_keeps_to_one_core_type)
 {
     fake_reset_hybrid();
     const struct run_options options = {.pin = NOT_PINNED};
-    struct job job = {.options = &options, .threads = 8, .cpus = fake.affinity};
+    struct job job = {.program =
+                          &(struct program){.type = &(struct target_type){.has_harness = true}},
+                      .options = &options,
+                      .threads = 8,
+                      .cpus = fake.affinity};
     struct instrument counting = {0};
     struct error err;
     assert_int_equal(counting_instrument(&options, &counting, &err), INSTRUMENT_OK);
@@ -32,24 +35,38 @@ TEST(a_job_on_a_hybrid_cpu_keeps_to_one_core_type)
     counting.free(counting.state);
 }
 
-/* Counts this process as if it did ten operations, and returns the runs that it took. */
+static int runs;
+
+/* This process, as if it did ten operations. */
+static bool run_running(struct target *target, uint64_t ops, uint32_t flags,
+                        struct wire_batch *batch, struct error *err)
+{
+    (void)ops, (void)flags;
+    *batch = (struct wire_batch){.iterations = 10, .cpu_ns = 5000, .page_faults = 70};
+    return ++runs < 100 && target_attach(target, getpid(), err);
+}
+
+/* Returns the runs that it took. */
 static int count_running(const char *events, cpu_set_t cpus, int later_refusal,
                          struct result *result, struct buffer *sources)
 {
-    const struct counter_options options = {.events = events};
-    const struct process_usage usage = {.cpu_ns = 5000, .page_faults = 70};
-    struct process_counter *counter;
+    const struct run_options options = {
+        .benchtime.iterations = 10, .pin = NOT_PINNED, .counters.events = events};
+    const struct program program = {.type =
+                                        &(struct target_type){.foreign = true, .run = run_running}};
+    struct job job = {&program, &(struct benchmark){0}, &options, 1, cpus};
+    struct instruments instruments;
     struct error err;
-    assert_int_equal(process_counter_new(&options, PROCESS_RUNNING, &cpus, &counter, &err), 0);
+    assert_int_equal(instruments_make(&instruments, &options, &err), INSTRUMENT_OK);
+    assert_true(instruments_begin(&instruments, &job, &err));
     fake.refusal = later_refusal;
-    int runs = 0;
-    do {
-        process_counter_attach(counter, getpid());
-        process_counter_detach(counter, &usage, 10);
-    } while (++runs < 100 && process_counter_wants_run(counter));
-    process_counter_report(counter, NULL, 10, result);
-    process_counter_describe(counter, sources);
-    process_counter_free(counter);
+    runs = 0;
+    assert_true(target_pass(&job, instruments_observe(&instruments), options.benchtime, &err));
+    assert_true(instruments_report(&instruments, &(struct timing){.iterations = 10}, result, &err));
+    for (size_t i = 0; i < result->count; i++)
+        buffer_printf(sources, "# source %s: %s\n", result->values[i].unit,
+                      result->values[i].source);
+    instruments_free(&instruments);
     assert_int_equal(fake_still_open(), 0);
     return runs;
 }
@@ -107,7 +124,7 @@ TEST(instructions_of_other_code_are_simulated_and_give_no_ratio)
     assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
     tally_take_usage(&tally, &(struct amounts){.of[AMOUNT_CPU_NS] = 100}, 2.5);
     tally_take_model(&tally, &(struct model_counts){.instructions = 900, .diverged = true});
-    units_report(&tally, NULL, &result);
+    tally_report(&tally, NULL, &result);
     assert_int_equal(result.count, 2);
     assert_true(value_of(&result, "est-cycles/op") == 250);
     assert_true(value_of(&result, "sim-instructions/op") == 900);
@@ -126,7 +143,7 @@ TEST(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count)
     assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
     tally_forgo_groups(&tally, "this test wants getrusage");
     tally_take_usage(&tally, &(struct amounts){0}, 2.5);
-    units_report(&tally, NULL, &result);
+    tally_report(&tally, NULL, &result);
     assert_int_equal(result.count, 1);
     assert_true(value_of(&result, "page-faults/op") == 0);
     result_free(&result);

@@ -32,27 +32,27 @@ static void end_child(pid_t pid)
     waitpid(pid, NULL, 0);
 }
 
-static uint64_t childrens_cpu_ns(struct family *family, size_t members)
+static uint64_t childrens_cpu_ns(struct process_tree *tree, size_t members)
 {
-    assert_true(family_update(family));
-    assert_int_equal(family->count, members);
-    uint64_t total = family->spent.cpu_ns;
-    for (size_t i = 0; i < family->count; i++)
-        total -= family->members[i].pid == getpid() ? family->members[i].own.cpu_ns : 0;
+    assert_true(process_tree_update(tree));
+    assert_int_equal(tree->count, members);
+    uint64_t total = tree->spent.cpu_ns;
+    for (size_t i = 0; i < tree->count; i++)
+        total -= tree->members[i].pid == getpid() ? tree->members[i].own.cpu_ns : 0;
     return total;
 }
 
 static void check_one_child(bool seen)
 {
-    struct family family = {.root = getpid()};
-    uint64_t before = childrens_cpu_ns(&family, 1);
+    struct process_tree tree = {.root = getpid()};
+    uint64_t before = childrens_cpu_ns(&tree, 1);
     pid_t child = start_child();
     if (seen)
-        assert_in_range(childrens_cpu_ns(&family, 2) - before, WORK, WORK * 3 / 2);
+        assert_in_range(childrens_cpu_ns(&tree, 2) - before, WORK, WORK * 3 / 2);
     end_child(child);
     /* A parent's record of it is cut to whole hundredths of a second, twice over. */
-    assert_in_range(childrens_cpu_ns(&family, 1) - before, WORK - 20 * MILLISECOND, WORK * 9 / 5);
-    family_free(&family);
+    assert_in_range(childrens_cpu_ns(&tree, 1) - before, WORK - 20 * MILLISECOND, WORK * 9 / 5);
+    process_tree_free(&tree);
 }
 
 TEST(a_child_that_has_ended_counts_once)
@@ -74,15 +74,15 @@ TEST(a_child_that_nobody_waits_for_counts_as_last_seen)
 
 TEST(a_root_that_has_ended_does_not_run_and_its_parent_is_no_member)
 {
-    struct family family = {.root = start_child()};
-    assert_true(family_update(&family));
-    assert_int_equal(family.count, 1);
-    kill(family.root, SIGKILL);
-    waitid(P_PID, (id_t)family.root, &(siginfo_t){0}, WEXITED | WNOWAIT);
-    assert_false(family_update(&family));
-    end_child(family.root);
-    assert_false(family_update(&family));
-    family_free(&family);
+    struct process_tree tree = {.root = start_child()};
+    assert_true(process_tree_update(&tree));
+    assert_int_equal(tree.count, 1);
+    kill(tree.root, SIGKILL);
+    waitid(P_PID, (id_t)tree.root, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    assert_false(process_tree_update(&tree));
+    end_child(tree.root);
+    assert_false(process_tree_update(&tree));
+    process_tree_free(&tree);
 }
 
 int main(void)

@@ -1,20 +1,24 @@
 /* Counts a whole command under callgrind, its threads and children included. */
 #pragma once
 
-#include "runner/instruments/callgrind/model.h"
-#include "runner/process/launcher.h"
+#include "runner/target/target.h"
 
-/* What the runs of one command share. The rest starts zeroed. */
+/* For one iteration, without the harness and what was paused. */
+struct model_counts {
+    double instructions, branch_misses, cache_misses;
+    /* The program runs other code natively, so its instructions are `sim-instructions`. */
+    bool diverged;
+};
+
+/* What the runs of one command share. Starts zeroed. */
 struct model_command {
-    const struct launcher_run *run; /* one that nothing watches */
-    uint64_t native_ns;             /* its wall or CPU time there, whichever is more */
     bool checked, diverged;
 };
 
 /*
- * Runs the command under callgrind and gives its totals; the first time also natively, for the
- * self-check, whose notes it prints. `misses` asks for the branch and cache models too. The error
- * says why there are no counts.
+ * Runs the job under callgrind; the first time also natively, for the self-check. `misses` asks
+ * for the branch and cache models too. The error says why there are no counts.
  */
-bool model_count_command(struct model_command *command, bool misses, struct model_counts *counts,
-                         struct error *err);
+bool model_count_command(struct model_command *command, const struct job *job,
+                         const struct timing *timing, bool misses, struct model_counts *counts,
+                         struct notes *notes, struct error *err);

@@ -4,9 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "cli/console.h"
 #include "counters/callgrind/callgrind.h"
-#include "pprof/proto.h"
 #include "pprof/symbolize.h"
 #include "runner/instruments/callgrind/check.h"
 #include "runner/instruments/callgrind/profile.h"
@@ -24,6 +22,7 @@ struct model {
     struct profile *profile; /* NULL if none is wanted */
     struct code_map *map;
     char *version;
+    struct model_command command;
 
     /* The current job's last pass. */
     struct model_counts *counts;
@@ -34,7 +33,7 @@ struct model {
     char *doubt; /* why its instructions may not be the native ones, or NULL */
 };
 
-struct pass {
+struct model_pass {
     struct model *model;
     const struct job *job;
     const struct timing *timing;
@@ -73,6 +72,7 @@ void model_end_job(struct model *model)
     model->count = model->used = 0;
     model->earlier_instructions = 0;
     model->failed = false;
+    model->command = (struct model_command){0};
 }
 
 void model_free(struct model *model)
@@ -88,18 +88,19 @@ void model_free(struct model *model)
 }
 
 /* For about `wall_ns`, however much of that is paused. */
-static struct model_check *sample_natively(const struct pass *pass, uint64_t wall_ns,
+static struct model_check *sample_natively(const struct model_pass *pass, uint64_t wall_ns,
                                            struct error *err)
 {
     const struct timing *timing = pass->timing;
     double timed_share = (double)(pace_effort(timing->timed_ns, timing->wall_ns) + 1) /
                          (double)(timing->wall_ns + 1);
-    struct profile *profile = cpu_profile_job(pass->job, &(struct sampling){.hz = MODEL_CHECK_HZ},
-                                              (uint64_t)((double)wall_ns * timed_share), err);
+    struct profile *profile =
+        cpu_profile_job(pass->job, timing, &(struct sampling){.hz = MODEL_CHECK_HZ},
+                        (struct benchtime){.ns = (uint64_t)((double)wall_ns * timed_share)}, err);
     return profile ? model_check_new(profile) : NULL;
 }
 
-static bool run_batch(struct pass *pass, uint64_t iterations, struct model_batch *batch,
+static bool run_batch(struct model_pass *pass, uint64_t iterations, struct model_batch *batch,
                       struct error *err)
 {
     if (!model_worker_run(pass->worker, iterations, batch, err))
@@ -114,7 +115,7 @@ static struct model_probe probe_of(const struct model_batch *batch)
                                 batch->wall_ns};
 }
 
-static bool run_probe(struct pass *pass, uint64_t iterations, struct model_probe *probe,
+static bool run_probe(struct model_pass *pass, uint64_t iterations, struct model_probe *probe,
                       struct error *err)
 {
     struct model_batch batch;
@@ -125,7 +126,7 @@ static bool run_probe(struct pass *pass, uint64_t iterations, struct model_probe
 }
 
 /* The probes also warm the modelled caches, and leave lazy binding and the like behind. */
-static bool find_size(struct pass *pass, uint64_t *size, struct error *err)
+static bool find_size(struct model_pass *pass, uint64_t *size, struct error *err)
 {
     const struct timing *timing = pass->timing;
     *size = 1;
@@ -146,7 +147,8 @@ static bool find_size(struct pass *pass, uint64_t *size, struct error *err)
 }
 
 /* A unit that changed its name from run to run could not be compared, so doubts get more work. */
-static bool settle_doubts(struct pass *pass, const struct model_batch *batch, struct error *err)
+static bool settle_doubts(struct model_pass *pass, const struct model_batch *batch,
+                          struct error *err)
 {
     if (model_check_verdict(pass->check).close) {
         model_check_free(pass->check);
@@ -162,7 +164,7 @@ static bool settle_doubts(struct pass *pass, const struct model_batch *batch, st
            run_probe(pass, full_size, &probe, err);
 }
 
-static bool judge(struct pass *pass, const struct model_batch *batch, struct error *err)
+static bool judge(struct model_pass *pass, const struct model_batch *batch, struct error *err)
 {
     if (!settle_doubts(pass, batch, err))
         return false;
@@ -174,7 +176,7 @@ static bool judge(struct pass *pass, const struct model_batch *batch, struct err
     return true;
 }
 
-static void keep(struct pass *pass, const struct model_batch *batch)
+static void keep(struct model_pass *pass, const struct model_batch *batch)
 {
     struct model *model = pass->model;
     struct callgrind_cost total = callgrind_dump_total(&batch->dump);
@@ -195,13 +197,12 @@ static bool is_repeatable(const struct model *model)
     return model->count && model->counts[0].instructions == model->earlier_instructions;
 }
 
-static bool run_lines(struct pass *pass, uint64_t size, struct error *err)
+static bool run_lines(struct model_pass *pass, uint64_t size, struct error *err)
 {
     bool ok = true;
     for (uint64_t line = 0; ok && line < pass->model->lines; line++) {
         if (line > 0 && !pass->model->profile && !is_repeatable(pass->model))
             break;
-        progress("%s: callgrind", pass->name);
         struct model_batch batch;
         ok = run_batch(pass, size, &batch, err) && (line > 0 || judge(pass, &batch, err));
         if (ok)
@@ -214,12 +215,13 @@ static bool run_lines(struct pass *pass, uint64_t size, struct error *err)
 static bool run_pass(struct model *model, const struct job *job, const struct timing *timing,
                      struct error *err)
 {
+    if (!job->program->type->has_harness)
+        return error_set(err, "callgrind cannot profile %s", job->program->type->noun);
     if (job->program->sanitizers & ~(uint32_t)WIRE_UBSAN)
         return error_set(err, "valgrind cannot run a program with a sanitizer; build it without");
     if (!callgrind_installed(err))
         return false;
-    struct pass pass = {.model = model, .job = job, .timing = timing, .name = job_name(job)};
-    progress("%s: callgrind", pass.name);
+    struct model_pass pass = {.model = model, .job = job, .timing = timing, .name = job_name(job)};
     pass.check = sample_natively(&pass, BRIEF_SAMPLING_NS, err);
     if (pass.check)
         pass.worker = model_worker_open(job, model->misses, err);
@@ -236,8 +238,10 @@ static bool run_pass(struct model *model, const struct job *job, const struct ti
 }
 
 bool model_count(struct model *model, const struct job *job, const struct timing *timing,
-                 struct model_counts *counts, struct error *err)
+                 struct model_counts *counts, struct notes *notes, struct error *err)
 {
+    if (!job->program->type->has_harness)
+        return model_count_command(&model->command, job, timing, model->misses, counts, notes, err);
     if (model->used == model->count && is_repeatable(model))
         model->used = 0; /* another pass would only give the same lines again */
     if (!model->failed && model->used == model->count) {
@@ -246,9 +250,11 @@ bool model_count(struct model *model, const struct job *job, const struct timing
         model->earlier_instructions = earlier;
         model->failed = !run_pass(model, job, timing, &model->failure);
         if (!model->failed && model->doubt)
-            note("%s. Its virtual CPU lacks some features and the vDSO, and it counts no child "
-                 "process, so its instructions are sim-instructions.",
-                 model->doubt);
+            notes_add(
+                notes,
+                "%s. Its virtual CPU lacks some features and the vDSO, and it counts no child "
+                "process, so its instructions are sim-instructions.",
+                model->doubt);
     }
     if (model->failed) {
         *err = model->failure;
@@ -258,7 +264,8 @@ bool model_count(struct model *model, const struct job *job, const struct timing
     return true;
 }
 
-bool model_finish(struct model *model, struct error *err)
+bool model_finish(struct model *model, struct profile_file *file, struct notes *notes,
+                  struct error *err)
 {
     if (!model->path)
         return true;
@@ -268,9 +275,11 @@ bool model_finish(struct model *model, struct error *err)
     profile_code_warnings(model->profile,
                           (size_t)profile_find_type(model->profile, EXACT_INSTRUCTIONS), &warnings);
     for (size_t i = 0; i < warnings.count; i++)
-        warning("%s.", warnings.items[i]);
+        notes_warn(notes, "%s.", warnings.items[i]);
     strings_free(&warnings);
-    return profile_write(model->profile, model->path, err);
+    *file = (struct profile_file){model->path, model->profile};
+    model->profile = NULL;
+    return true;
 }
 
 const char *model_version(const struct model *model)

@@ -2,16 +2,10 @@
 #pragma once
 
 #include "pprof/exact.h"
-#include "runner/target/timing.h"
+#include "runner/instruments/callgrind/command.h"
+#include "runner/instruments/instrument.h"
 
 struct profile;
-
-/* For one iteration, without the harness and what was paused. */
-struct model_counts {
-    double instructions, branch_misses, cache_misses;
-    /* The program runs other code natively, so its instructions are `sim-instructions`. */
-    bool diverged;
-};
 
 struct model;
 
@@ -24,15 +18,16 @@ void model_free(struct model *model);
 
 /*
  * The counts for the job's next result line, whose timed pass gave `timing`. Runs callgrind when
- * no batch is left for the line, and prints a note if the job diverged. A failure is no failure of
+ * no batch is left for the line, and adds a note if the job diverged. A failure is no failure of
  * the benchmark: the error says why there are no counts.
  */
 bool model_count(struct model *model, const struct job *job, const struct timing *timing,
-                 struct model_counts *counts, struct error *err);
+                 struct model_counts *counts, struct notes *notes, struct error *err);
 /* Call after each job's last line. */
 void model_end_job(struct model *model);
-/* After the last job: writes -countprofile, if it was asked for. */
-bool model_finish(struct model *model, struct error *err);
+/* After the last job: hands over -countprofile, if it was asked for. */
+bool model_finish(struct model *model, struct profile_file *file, struct notes *notes,
+                  struct error *err);
 
 /* Such as "valgrind-3.19.0" once a pass has run; else NULL. */
 const char *model_version(const struct model *model);

@@ -15,7 +15,7 @@ struct model_worker {
     struct callgrind *callgrind;
     struct copies *copies;
     struct strings command, env, objects;
-    struct worker *process;
+    struct target process;
     struct code_map *map;
     struct callgrind_dump edges; /* of a batch with no iterations */
     bool has_edges;
@@ -45,9 +45,8 @@ static bool start(struct model_worker *worker, const struct job *job, bool misse
     callgrind_command(worker->callgrind, CALLGRIND_ON_REQUEST, misses, &worker->command,
                       &worker->env);
     strings_add(&worker->command, copy ? copy : job->program->path);
-    struct launch launch = {.command = &worker->command, .env = &worker->env};
-    worker->process = worker_new(job, &launch);
-    return worker_enter(worker->process, err) || explain_failure(worker, err);
+    struct launch launch = {.command = &worker->command, .env = &worker->env, .extra_pass = true};
+    return target_open(&worker->process, job, &launch, err) || explain_failure(worker, err);
 }
 
 static struct model_worker *try_open(const struct job *job, bool misses,
@@ -68,14 +67,15 @@ static struct model_worker *try_open(const struct job *job, bool misses,
 /* The files with code that a native worker has mapped after one iteration. */
 static bool list_loaded(const struct job *job, struct strings *paths)
 {
-    struct worker *native = worker_new(job, NULL);
+    struct target native;
     struct wire_batch batch;
     struct error ignored;
-    bool ok = worker_enter(native, &ignored) && worker_run(native, 1, 0, &batch, &ignored);
+    bool ok = target_open(&native, job, &(struct launch){.extra_pass = true}, &ignored) &&
+              target_run(&native, 1, 0, &batch, &ignored);
     if (ok)
-        member_code_files(worker_pid(native), paths);
-    ok = ok && worker_finish(native, &ignored);
-    worker_free(native);
+        process_code_files(native.pid, paths);
+    ok = ok && target_finish(&native, NULL, &ignored);
+    target_close(&native);
     return ok;
 }
 
@@ -94,7 +94,7 @@ void model_worker_close(struct model_worker *worker)
 {
     if (!worker)
         return;
-    worker_free(worker->process);
+    target_close(&worker->process);
     code_map_free(worker->map);
     copies_free(worker->copies);
     callgrind_free(worker->callgrind);
@@ -110,8 +110,7 @@ static void find_in_file(struct model_worker *worker, struct callgrind_place *pl
 {
     if (place->object != NO_OBJECT)
         return;
-    struct code_address code =
-        code_map_find(worker->map, worker_pid(worker->process), place->address);
+    struct code_address code = code_map_find(worker->map, worker->process.pid, place->address);
     if (!code.region || !code.region->object)
         return;
     const char *path = copies_original(worker->copies, code.region->path);
@@ -129,9 +128,9 @@ static bool keep_outside_harness(void *context, struct callgrind_place *place)
 
 static bool find_harness(struct model_worker *worker, struct error *err)
 {
-    if (!code_map_load(worker->map, worker_pid(worker->process), err))
+    if (!code_map_load(worker->map, worker->process.pid, err))
         return false;
-    const struct wire_hello *hello = worker_hello(worker->process);
+    const struct wire_hello *hello = &worker->process.hello;
     worker->harness = (struct callgrind_place){NO_OBJECT, hello->harness_start};
     worker->harness_size = hello->harness_end - hello->harness_start;
     find_in_file(worker, &worker->harness);
@@ -142,11 +141,10 @@ static bool run_and_read(struct model_worker *worker, uint64_t iterations, uint6
                          struct callgrind_dump *dump, struct error *err)
 {
     struct wire_batch batch;
-    if (!worker_run(worker->process, iterations, WIRE_RUN_MODEL, &batch, err))
+    if (!target_run(&worker->process, iterations, WIRE_RUN_MODEL, &batch, err))
         return explain_failure(worker, err);
     *wall_ns = batch.stop_ns - batch.start_ns;
-    return callgrind_next_dump(worker->callgrind, worker_pid(worker->process), &worker->objects,
-                               dump, err);
+    return callgrind_next_dump(worker->callgrind, worker->process.pid, &worker->objects, dump, err);
 }
 
 /* The first batch enters the loop by another path than all later ones, so it cannot serve. */
@@ -165,7 +163,7 @@ static bool measure_edges(struct model_worker *worker, struct error *err)
 bool model_worker_warm_up(struct model_worker *worker, struct error *err)
 {
     struct wire_batch batch;
-    return worker_run(worker->process, 1, 0, &batch, err) || explain_failure(worker, err);
+    return target_run(&worker->process, 1, 0, &batch, err) || explain_failure(worker, err);
 }
 
 bool model_worker_run(struct model_worker *worker, uint64_t iterations, struct model_batch *batch,
@@ -184,7 +182,7 @@ bool model_worker_run(struct model_worker *worker, uint64_t iterations, struct m
 
 bool model_worker_finish(struct model_worker *worker, struct error *err)
 {
-    return worker_finish(worker->process, err) || explain_failure(worker, err);
+    return target_finish(&worker->process, NULL, err) || explain_failure(worker, err);
 }
 
 const char *model_worker_version(const struct model_worker *worker)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "counters/callgrind/dump.h"
-#include "runner/target/worker.h"
+#include "runner/target/target.h"
 
 /* What the benchmark's own code did in one batch. The caller frees the dump. */
 struct model_batch {

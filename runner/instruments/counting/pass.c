@@ -1,7 +1,12 @@
-/* The observer that counts a worker, and measures what its edges cost. */
+/* The observer that counts a target, and measures what its edges cost. */
 #include "runner/instruments/counting/pass.h"
 
+#include "base/memory.h"
+#include "runner/target/worker.h"
+
+#include <dirent.h>
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -10,16 +15,52 @@ enum { PROBED_PAUSES = 64 };
 _Static_assert(sizeof(struct reading) <= WIRE_COUNTER_WORDS * sizeof(uint64_t),
                "a batch holds a whole reading");
 
-static bool open_group(void *state, pid_t pid, struct error *err)
+static void open_on(struct counting_pass *pass, pid_t task, enum group_start start)
+{
+    struct group group;
+    if (group_open(&group, &pass->members, task, start))
+        *ARRAY_PUSH(pass->groups, pass->group_count) = group;
+    else if (errno != ESRCH) /* a thread that has just ended does no more work */
+        pass->refusal = errno;
+}
+
+/* The whole list is taken first: a thread that starts later inherits a group, and needs none. */
+static void open_on_threads(struct counting_pass *pass, pid_t pid)
+{
+    char *path = xprintf("/proc/%d/task", pid);
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, NULL);
+    for (int i = 0; i < count; i++) {
+        pid_t task = (pid_t)strtol(entries[i]->d_name, NULL, 10);
+        if (task > 0 && !pass->refusal)
+            open_on(pass, task, START_NOW);
+        free(entries[i]);
+    }
+    free(entries);
+    free(path);
+}
+
+static bool open_groups(void *state, pid_t pid, struct error *err)
 {
     (void)err;
     struct counting_pass *pass = state;
-    if (pass->group_index != NO_GROUP &&
-        !group_open(&pass->group, &pass->members, pid, START_AT_EXEC))
-        pass->refusal = errno;
+    if (pass->group_index != NO_GROUP && pass->job->program->type->foreign)
+        open_on_threads(pass, pid);
+    else if (pass->group_index != NO_GROUP)
+        open_on(pass, pid, START_AT_EXEC);
     return true;
 }
 
+static void add_reading(struct counting_pass *pass, const struct reading *reading, bool was_read,
+                        struct amounts *amounts)
+{
+    bool whole = was_read && reading_is_whole(reading);
+    pass->incomplete |= !whole;
+    for (size_t i = 0; whole && i < pass->members.count; i++)
+        amounts->of[AMOUNT_MEMBERS + i] += (double)reading->values[i];
+}
+
+/* A harness reads the group at the edges of its loop. Any other's groups serve just one batch. */
 static struct amounts amounts_of(struct counting_pass *pass, const struct wire_batch *batch)
 {
     struct amounts amounts = {{
@@ -27,23 +68,28 @@ static struct amounts amounts_of(struct counting_pass *pass, const struct wire_b
         [AMOUNT_PAGE_FAULTS] = (double)batch->page_faults,
         [AMOUNT_CONTEXT_SWITCHES] = (double)batch->context_switches,
     }};
-    struct reading rise;
-    memcpy(&rise, batch->counters, sizeof rise);
-    if (batch->counter_words != READING_HEADER_WORDS + pass->group.count ||
-        !reading_is_whole(&rise))
-        pass->incomplete = true;
-    for (size_t i = 0; i < pass->group.count; i++)
-        amounts.of[AMOUNT_MEMBERS + i] = (double)rise.values[i];
+    struct reading reading;
+    if (!pass->group_count && !pass->refusal)
+        pass->refusal = ESRCH;
+    if (pass->job->program->type->has_harness) {
+        memcpy(&reading, batch->counters, sizeof reading);
+        add_reading(pass, &reading,
+                    batch->counter_words == READING_HEADER_WORDS + pass->members.count, &amounts);
+        return amounts;
+    }
+    for (size_t i = 0; i < pass->group_count; i++)
+        add_reading(pass, &reading, group_read(&pass->groups[i], &reading), &amounts);
+    counting_pass_close(pass);
     return amounts;
 }
 
-static bool probe(struct counting_pass *pass, struct worker *worker, uint64_t iterations,
+static bool probe(struct counting_pass *pass, struct target *target, uint64_t iterations,
                   uint32_t flags, struct amounts *median, struct error *err)
 {
     struct amounts probes[EDGE_PROBES];
     for (size_t i = 0; i < EDGE_PROBES; i++) {
         struct wire_batch batch;
-        if (!worker_run(worker, iterations, flags, &batch, err))
+        if (!target_run(target, iterations, flags, &batch, err))
             return false;
         probes[i] = amounts_of(pass, &batch);
     }
@@ -52,39 +98,39 @@ static bool probe(struct counting_pass *pass, struct worker *worker, uint64_t it
 }
 
 /* Coming first, this also takes the page faults of the harness's own code. */
-static bool probe_start_and_stop(void *state, struct worker *worker, struct error *err)
+static bool probe_start_and_stop(void *state, struct target *target, struct error *err)
 {
     struct counting_pass *pass = state;
-    pass->threads = job_threads(worker_job(worker));
-    if (pass->group.count > 0 &&
-        !worker_attach(worker, WIRE_SLOT_COUNTERS, pass->group.fds[0], err))
-        return false;
-    return probe(pass, worker, 0, 0, &pass->sums.start_and_stop, err);
+    if (pass->group_count > 0)
+        worker_share(target, WIRE_SLOT_COUNTERS, pass->groups[0].fds[0]);
+    return probe(pass, target, 0, 0, &pass->sums.start_and_stop, err);
 }
 
 static void add_batch(void *state, const struct wire_batch *batch, bool kept)
 {
     struct counting_pass *pass = state;
+    if (!kept && !pass->job->program->type->has_harness)
+        counting_pass_close(pass);
     if (!kept)
         return;
     struct amounts amounts = amounts_of(pass, batch);
     amounts_add(&pass->sums.counted, &amounts, 1);
     pass->sums.iterations += batch->iterations;
     pass->sums.pauses += batch->pauses;
-    pass->sums.timed_ns += batch->timed_ns * MIN(pass->threads, batch->iterations);
+    pass->sums.timed_ns += batch->timed_ns * MIN(job_threads(pass->job), batch->iterations);
     pass->sums.batches++;
     pass->clock_cycles +=
         (double)batch->cpu_ns * clock_between(batch->clock_ghz[0], batch->clock_ghz[1]);
 }
 
-static bool probe_pause_and_resume(void *state, struct worker *worker, struct error *err)
+static bool probe_pause_and_resume(void *state, struct target *target, struct error *err)
 {
     struct counting_pass *pass = state;
     if (pass->sums.pauses == 0)
         return true;
     struct amounts none, pauses;
-    if (!probe(pass, worker, 0, WIRE_RUN_PAUSE_PROBE, &none, err) ||
-        !probe(pass, worker, PROBED_PAUSES, WIRE_RUN_PAUSE_PROBE, &pauses, err))
+    if (!probe(pass, target, 0, WIRE_RUN_PAUSE_PROBE, &none, err) ||
+        !probe(pass, target, PROBED_PAUSES, WIRE_RUN_PAUSE_PROBE, &pauses, err))
         return false;
     amounts_add(&pauses, &none, -1);
     amounts_add(&pauses, &pass->per_trip, -PROBED_PAUSES); /* the probe's own loop */
@@ -93,10 +139,11 @@ static bool probe_pause_and_resume(void *state, struct worker *worker, struct er
 }
 
 struct observer counting_pass_start(struct counting_pass *pass, const struct tally *tally,
-                                    size_t group_index)
+                                    const struct job *job)
 {
+    size_t group_index = tally_next_group(tally);
     counting_pass_close(pass);
-    *pass = (struct counting_pass){.group_index = group_index};
+    *pass = (struct counting_pass){.job = job, .group_index = group_index};
     if (group_index != NO_GROUP) {
         size_t at[MAX_GROUP];
         plan_members(&tally->plan, group_index, &pass->members, at);
@@ -111,11 +158,25 @@ struct observer counting_pass_start(struct counting_pass *pass, const struct tal
     return (struct observer){
         .state = pass,
         .run_flags = pass->flags,
-        .started = open_group,
+        .attach = open_groups,
         .entered = probe_start_and_stop,
         .batch = add_batch,
         .leaving = probe_pause_and_resume,
     };
+}
+
+static void deliver_group(const struct counting_pass *pass, const struct amounts *per_op,
+                          struct tally *tally)
+{
+    if (job_threads(pass->job) > 1 && pass->sums.pauses > 0)
+        tally_forgo_groups(tally, "a parallel benchmark pauses each thread apart, and perf events "
+                                  "count the whole process; use -cpu 1, or do without the pause");
+    else if (pass->refusal)
+        tally_refuse_group(tally, pass->group_index, pass->refusal);
+    else if (pass->incomplete)
+        tally_miss_group(tally, pass->group_index);
+    else
+        tally_take_group(tally, pass->group_index, per_op);
 }
 
 void counting_pass_deliver(const struct counting_pass *pass, struct tally *tally)
@@ -125,23 +186,22 @@ void counting_pass_deliver(const struct counting_pass *pass, struct tally *tally
     for (size_t i = 0; i < pass->members.count; i++)
         if (event_is_clock(pass->members.events[i]))
             per_op.of[AMOUNT_MEMBERS + i] = edges_cpu_ns_per_op(&pass->sums, AMOUNT_MEMBERS + i);
+    /* /proc forgets the switches of each thread that ends. */
+    if (pass->job->program->type->foreign)
+        per_op.of[AMOUNT_CONTEXT_SWITCHES] = NAN;
 
-    if (pass->flags & WIRE_RUN_USAGE)
+    if (pass->group_index != NO_GROUP)
+        deliver_group(pass, &per_op, tally);
+    /* Without a harness usage is always known, so it serves at once for a group that was refused.
+     */
+    if ((pass->flags & WIRE_RUN_USAGE) || !pass->job->program->type->has_harness)
         tally_take_usage(tally, &per_op, pass->clock_cycles / pass->sums.counted.of[AMOUNT_CPU_NS]);
-    if (pass->group_index == NO_GROUP)
-        return;
-    if (pass->threads > 1 && pass->sums.pauses > 0)
-        tally_forgo_groups(tally, "a parallel benchmark pauses each thread apart, and perf events "
-                                  "count the whole process; use -cpu 1, or do without the pause");
-    else if (pass->refusal)
-        tally_refuse_group(tally, pass->group_index, pass->refusal);
-    else if (pass->incomplete)
-        tally_miss_group(tally, pass->group_index);
-    else
-        tally_take_group(tally, pass->group_index, &per_op);
 }
 
 void counting_pass_close(struct counting_pass *pass)
 {
-    group_close(&pass->group);
+    while (pass->group_count > 0)
+        group_close(&pass->groups[--pass->group_count]);
+    free(pass->groups);
+    pass->groups = NULL;
 }

@@ -1,26 +1,28 @@
-/* Counts one worker: a group, CPU time and getrusage, as far as the tally awaits them. */
+/* Counts one target: a group, CPU time and getrusage, as far as the tally awaits them. */
 #pragma once
 
 #include "runner/instruments/counting/tally.h"
 
 struct counting_pass {
+    const struct job *job;
     size_t group_index; /* or NO_GROUP */
     struct members members;
     struct amounts per_trip; /* of an empty loop */
-    struct group group;
+    struct group *groups;    /* one for each process or thread that was attached */
+    size_t group_count;
     int refusal;     /* the errno, if the group did not open */
     bool incomplete; /* the group was off the PMU during a batch */
     uint32_t flags;
-    unsigned threads;
     struct edge_sums sums;
     double clock_cycles; /* each batch's CPU time times the core clock beside it */
 };
 
-/* Readies the pass, which must stay in place, and gives the observer to launch the worker with. */
+/* Readies the pass, which must stay in place, for the next group, and gives the observer to open
+ * the target with. */
 struct observer counting_pass_start(struct counting_pass *pass, const struct tally *tally,
-                                    size_t group_index);
+                                    const struct job *job);
 
-/* After the worker has ended: gives the tally what was counted. */
+/* After the target has ended: gives the tally what was counted. */
 void counting_pass_deliver(const struct counting_pass *pass, struct tally *tally);
 
 /* Accepts a zeroed pass, and one that is closed. */

@@ -1,9 +1,10 @@
-/* Gathers a line's counts. units.c names them. */
+/* Gathers a line's counts, and sets their units. */
 #include "runner/instruments/counting/tally.h"
 
-#include "cli/console.h"
+#include "base/memory.h"
 #include "runner/instruments/counting/units.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +20,8 @@ void tally_free(struct tally *tally)
 {
     event_list_free(&tally->events);
     plan_free(&tally->plan);
-    buffer_free(&tally->sources);
+    notes_free(&tally->plan_notes);
+    notes_free(&tally->notes);
 }
 
 static bool has_hardware(const struct event_list *events)
@@ -40,17 +42,19 @@ const struct pmu *tally_find_pmu(const struct tally *tally, const cpu_set_t *cpu
 bool tally_plan(struct tally *tally, const struct pmu *pmu, struct error *err)
 {
     plan_free(&tally->plan);
+    notes_free(&tally->plan_notes);
     if (!pmu->usable && tally->source == SOURCE_PMU && has_hardware(&tally->events))
         return error_set(err, "-counter-source pmu: %s", pmu->why_not.text);
     if (!pmu->usable && !tally->asked) {
-        note("no counters: %s. `-counters default` gives stand-ins", pmu->why_not.text);
+        notes_add(&tally->plan_notes, "no counters: %s. `-counters default` gives stand-ins",
+                  pmu->why_not.text);
         return true;
     }
     tally->core_type = pmu->core_type;
     plan_make(&tally->plan, &tally->events, pmu);
-    if (tally->without_model)
-        plan_forgo(&tally->plan, FROM_CALLGRIND, tally->without_model);
-    units_note_plan(&tally->plan, pmu, tally->source != SOURCE_MODEL);
+    if (tally->without_callgrind)
+        plan_forgo(&tally->plan, FROM_CALLGRIND, tally->without_callgrind);
+    units_note_plan(&tally->plan, pmu, tally->source != SOURCE_MODEL, &tally->plan_notes);
     tally_restart(tally);
     return true;
 }
@@ -58,6 +62,7 @@ bool tally_plan(struct tally *tally, const struct pmu *pmu, struct error *err)
 void tally_restart(struct tally *tally)
 {
     tally->misses = 0;
+    notes_free(&tally->notes);
     for (size_t i = 0; i < tally->plan.count; i++) {
         bool has_origin = tally->plan.counters[i].origin != FROM_NOWHERE;
         tally->counts[i] = (struct count){.state = has_origin ? COUNT_PENDING : COUNT_LEFT_OUT};
@@ -112,11 +117,16 @@ static void take(struct tally *tally, size_t at, double per_op)
     const struct counter *counter = &tally->plan.counters[at];
     tally->counts[at] = (struct count){.state = COUNT_TAKEN, .per_op = per_op};
     /* Nothing runs in no time. */
-    if (per_op > 0 || (counter->origin != FROM_CLOCK && !event_is_clock(&counter->event)))
+    bool is_time = counter->origin == FROM_CLOCK || event_is_clock(&counter->event);
+    if (is_time ? per_op > 0 : !isnan(per_op))
         return;
     tally->counts[at].state = COUNT_LEFT_OUT;
     char *unit = unit_new(counter, false);
-    note("%s is left out: the CPU time was too short to measure; measure more work", unit);
+    notes_add(&tally->notes, "%s%s is left out: %s", tally->unit_prefix ? tally->unit_prefix : "",
+              unit,
+              is_time ? "the CPU time was too short to measure; measure more work"
+                      : "it needs perf events that see the kernel (root, or "
+                        "kernel.perf_event_paranoid=1)");
     free(unit);
 }
 
@@ -168,7 +178,7 @@ static void drop(struct tally *tally, counter_test *test, size_t group, const ch
             tally->counts[i].state = COUNT_LEFT_OUT;
             strings_adopt(&units, unit_new(&tally->plan.counters[i], false));
         }
-    units_note_left_out(&units, why);
+    units_note_left_out(&units, why, &tally->notes);
     strings_free(&units);
 }
 
@@ -217,4 +227,66 @@ static bool is_modelled(const struct counter *counter, size_t group)
 void tally_drop_model(struct tally *tally, const char *why)
 {
     drop(tally, is_modelled, NO_GROUP, why);
+}
+
+static void describe_origin(const struct tally *tally, const struct counter *counter,
+                            const char *valgrind, struct buffer *out)
+{
+    enum origin origin = counter->origin;
+    buffer_puts(out, origin_name(origin));
+    if (origin == FROM_CLOCK)
+        buffer_puts(out, " CPU time times the measured core clock");
+    else if (origin == FROM_RUSAGE || event_is_clock(&counter->event))
+        buffer_puts(out, " user+kernel");
+    else
+        buffer_printf(out, " %s", event_scope(&counter->event));
+    if (origin == FROM_PMU && tally->core_type)
+        buffer_printf(out, " %s", tally->core_type);
+    if (origin == FROM_CALLGRIND && valgrind)
+        buffer_printf(out, " %s", valgrind);
+}
+
+static void set_unit(const struct tally *tally, const char *name, double value,
+                     const struct counter *counter, const char *valgrind, struct result *result)
+{
+    struct buffer source = {0};
+    char *unit = xprintf("%s%s", tally->unit_prefix ? tally->unit_prefix : "", name);
+    describe_origin(tally, counter, valgrind, &source);
+    result_set(result, unit, value);
+    result_describe(result, unit, source.data, NULL);
+    buffer_free(&source);
+    free(unit);
+}
+
+static void report_ratio(const struct tally *tally, struct result *result)
+{
+    size_t i, c;
+    if (!plan_ratio(&tally->plan, &i, &c))
+        return;
+    const struct count *instructions = &tally->counts[i], *cycles = &tally->counts[c];
+    if (instructions->state != COUNT_TAKEN || instructions->simulated ||
+        cycles->state != COUNT_TAKEN || cycles->per_op <= 0)
+        return;
+    const struct counter *counter = &tally->plan.counters[c];
+    if (counter->group != tally->plan.counters[i].group) {
+        notes_add(
+            &result->notes,
+            "insn/cycle is left out: the PMU has no room for cycles and instructions together");
+        return;
+    }
+    const char *unit = counter->origin == FROM_CLOCK ? "est-insn/cycle" : "insn/cycle";
+    set_unit(tally, unit, instructions->per_op / cycles->per_op, counter, NULL, result);
+}
+
+void tally_report(const struct tally *tally, const char *valgrind, struct result *result)
+{
+    notes_extend(&result->notes, &tally->notes);
+    for (size_t i = 0; i < tally->plan.count; i++) {
+        if (tally->counts[i].state != COUNT_TAKEN)
+            continue;
+        char *unit = unit_new(&tally->plan.counters[i], tally->counts[i].simulated);
+        set_unit(tally, unit, tally->counts[i].per_op, &tally->plan.counters[i], valgrind, result);
+        free(unit);
+    }
+    report_ratio(tally, result);
 }

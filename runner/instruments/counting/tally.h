@@ -19,12 +19,12 @@ struct tally {
     struct event_list events;
     bool asked; /* else the events are only the default ones, which get no stand-ins */
     enum counter_source source;
-    const char *without_model; /* if not NULL, why callgrind cannot stand in */
-    const char *core_type;
+    const char *without_callgrind;       /* if not NULL, why callgrind cannot stand in */
+    const char *core_type, *unit_prefix; /* either may be NULL */
     struct plan plan;
     struct count counts[MAX_EVENTS]; /* one for each of the plan's counters */
     unsigned misses;                 /* of the group that is being counted */
-    struct buffer sources;           /* the `# source` lines of the units reported so far */
+    struct notes plan_notes, notes;  /* on every line of this plan, and on this one */
 };
 
 /* Reads the options. Touches no PMU. */
@@ -61,3 +61,7 @@ void tally_refuse_group(struct tally *tally, size_t group, int errnum);
 void tally_forgo_groups(struct tally *tally, const char *why);
 /* Leaves out, with a note, all that awaits callgrind. */
 void tally_drop_model(struct tally *tally, const char *why);
+
+/* Sets a unit for each count that was taken, and adds the notes. `valgrind` is its version or NULL.
+ */
+void tally_report(const struct tally *tally, const char *valgrind, struct result *result);

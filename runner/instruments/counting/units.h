@@ -1,15 +1,15 @@
-/* The names under which counts are reported, their `# source` lines, and the notes about them. */
+/* The names under which counts are reported, and the notes about them. */
 #pragma once
 
-#include "runner/instruments/counting/tally.h"
+#include "base/buffer.h"
+#include "base/notes.h"
+#include "counters/pmu/plan.h"
 
 /* Such as "cycles/op" or "est-cycles/op", for the caller to free. */
 char *unit_new(const struct counter *counter, bool simulated);
 
-/* Sets a unit for each count that was taken. `valgrind` is its version, or NULL. */
-void units_report(struct tally *tally, const char *valgrind, struct result *result);
-
 /* Says what is left out and, if `announce`, what stands in for the PMU. */
-void units_note_plan(const struct plan *plan, const struct pmu *pmu, bool announce);
+void units_note_plan(const struct plan *plan, const struct pmu *pmu, bool announce,
+                     struct notes *notes);
 /* Says nothing if there are no units. */
-void units_note_left_out(const struct strings *units, const char *why);
+void units_note_left_out(const struct strings *units, const char *why, struct notes *notes);

@@ -4,8 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "cli/console.h"
-#include "pprof/proto.h"
+#include "pprof/profile.h"
 #include "pprof/symbols/code_map.h"
 #include "runner/instruments/instrument.h"
 
@@ -29,9 +28,10 @@ static bool begin(void *state, struct job *job, struct error *err)
     return true;
 }
 
-static bool add_to_profile(struct heap *heap, const struct timing *timing, const char *name,
+static bool add_to_profile(struct heap *heap, const struct timing *timing, struct result *result,
                            struct error *err)
 {
+    const char *name = result->name;
     uint64_t limit_ns = MAX(MOST_SLOWDOWN * timing->wall_ns, SECOND);
     if (heap->job->options->benchtime.iterations)
         limit_ns = 0;
@@ -40,9 +40,10 @@ static bool add_to_profile(struct heap *heap, const struct timing *timing, const
         return false;
     uint64_t recorded = profile_iterations(heap->profile, name) - before;
     if (recorded < timing->iterations)
-        note("%s: the heap profile stands for %" PRIu64 " iterations, not %" PRIu64
-             ", as recording is slow. With -benchtime Nx it has them all.",
-             name, recorded, timing->iterations);
+        notes_add(&result->notes,
+                  "%s: the heap profile stands for %" PRIu64 " iterations, not %" PRIu64
+                  ", as recording is slow. With -benchtime Nx it has them all.",
+                  name, recorded, timing->iterations);
     return true;
 }
 
@@ -51,29 +52,25 @@ static bool report(void *state, const struct timing *timing, struct result *resu
 {
     struct heap *heap = state;
     if (heap->profile && heap->job->program->heap_gaps)
-        note("-memprofile records nothing: the program's allocations bypass cperf's hooks.");
-    else if (heap->profile && !add_to_profile(heap, timing, result->name, err))
+        notes_add(&result->notes,
+                  "-memprofile records nothing: the program's allocations bypass cperf's hooks.");
+    else if (heap->profile && !add_to_profile(heap, timing, result, err))
         return error_wrap(err, "in the pass for -memprofile");
     if (heap->options->memstats && !heap_stats(heap->job, timing, result, err))
         return error_wrap(err, "in the pass for -memstats");
     return true;
 }
 
-static void describe(void *state, struct buffer *out)
+static bool finish(void *state, struct profile_file *file, struct notes *notes, struct error *err)
 {
-    if (((struct heap *)state)->options->memstats)
-        buffer_puts(out, "Unit peak-B better=lower\nUnit stack-B better=lower\n");
-}
-
-static bool finish(void *state, struct error *err)
-{
-    const struct heap *heap = state;
-    if (!heap->profile)
-        return true;
-    if (!heap->profile->benchmark_count)
+    (void)notes;
+    struct heap *heap = state;
+    if (heap->profile && !heap->profile->benchmark_count)
         return error_set(err, "%s is not written: no benchmark's allocations could be recorded",
                          heap->options->heap_path);
-    return profile_write(heap->profile, heap->options->heap_path, err);
+    *file = (struct profile_file){heap->options->heap_path, heap->profile};
+    heap->profile = NULL;
+    return true;
 }
 
 static void heap_free(void *state)
@@ -98,11 +95,7 @@ enum instrument_status heap_instrument(const struct run_options *options,
         heap->profile = heap_profile_new(wanted->heap_rate);
         heap->map = code_map_new();
     }
-    *instrument = (struct instrument){.state = heap,
-                                      .begin = begin,
-                                      .report = report,
-                                      .describe = describe,
-                                      .finish = finish,
-                                      .free = heap_free};
+    *instrument = (struct instrument){
+        .state = heap, .begin = begin, .report = report, .finish = finish, .free = heap_free};
     return INSTRUMENT_OK;
 }

@@ -1,7 +1,7 @@
 /* Heap profiles and -memstats, each from a pass of its own. */
 #pragma once
 
-#include "runner/target/timing.h"
+#include "runner/target/target.h"
 
 struct code_map;
 struct profile;

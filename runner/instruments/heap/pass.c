@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "runner/target/pace.h"
+#include "runner/target/worker.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -17,17 +18,20 @@ bool heap_pass_open(struct heap_pass *pass, const struct job *job, uint64_t rate
     if (pass->log_fd < 0 || ftruncate(pass->log_fd, HEAP_LOG_BYTES) != 0 ||
         pwrite(pass->log_fd, &header, sizeof header, 0) != sizeof header)
         return error_errno(err, "cannot make room for the heap log");
-    pass->worker = worker_new(job, NULL);
+    if (!job->program->type->has_harness)
+        return error_set(err, "cperf cannot record the allocations of %s",
+                         job->program->type->noun);
+    if (!target_open(&pass->target, job, &(struct launch){.extra_pass = true}, err))
+        return false;
+    worker_share(&pass->target, WIRE_SLOT_HEAP, pass->log_fd);
     struct wire_batch batch;
     uint64_t warm_up = job->options->benchtime.iterations ? 0 : job_threads(job);
-    return worker_enter(pass->worker, err) &&
-           worker_attach(pass->worker, WIRE_SLOT_HEAP, pass->log_fd, err) &&
-           worker_run(pass->worker, warm_up, 0, &batch, err);
+    return target_run(&pass->target, warm_up, 0, &batch, err);
 }
 
 void heap_pass_close(struct heap_pass *pass)
 {
-    worker_free(pass->worker);
+    target_close(&pass->target);
     if (pass->log_fd >= 0)
         close(pass->log_fd);
 }
@@ -36,16 +40,18 @@ bool heap_pass_run(struct heap_pass *pass, uint64_t iterations, uint64_t limit_n
                    struct error *err)
 {
     enum { GROWTH = 10 };
-    uint64_t size = limit_ns ? job_threads(worker_job(pass->worker)) : iterations, spent_ns = 0;
+    uint64_t threads = job_threads(&pass->target.job);
+    uint64_t size = limit_ns ? threads : iterations, spent_ns = 0;
     while (pass->iterations < iterations && (!limit_ns || spent_ns < limit_ns)) {
         struct wire_batch batch;
-        if (!worker_run(pass->worker, MIN(size, iterations - pass->iterations), WIRE_RUN_HEAP,
+        if (!target_run(&pass->target, MIN(size, iterations - pass->iterations), WIRE_RUN_HEAP,
                         &batch, err))
             return false;
         uint64_t took_ns = batch.stop_ns - batch.start_ns;
         pass->iterations += batch.iterations;
         spent_ns += took_ns;
-        size = MIN(size * GROWTH, pace_scale(size, took_ns, limit_ns / GROWTH));
+        size = pace_grow((double)(took_ns + 1) / (double)size, (double)limit_ns / GROWTH, threads,
+                         size * GROWTH);
     }
     return true;
 }

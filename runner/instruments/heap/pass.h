@@ -2,10 +2,10 @@
 #pragma once
 
 #include "harness/heap_log.h"
-#include "runner/target/timing.h"
+#include "runner/target/target.h"
 
 struct heap_pass {
-    struct worker *worker;
+    struct target target;
     int log_fd;
     uint64_t iterations; /* that were recorded */
 };

@@ -59,13 +59,13 @@ static void add_site(struct profile *profile, struct code_map *map, pid_t pid, c
 static bool add_log(struct profile *profile, struct code_map *map, const struct heap_pass *pass,
                     struct error *err)
 {
-    pid_t pid = worker_pid(pass->worker);
+    pid_t pid = pass->target.pid;
     struct heap_log *log = code_map_load(map, pid, err) ? heap_pass_read(pass, err) : NULL;
     if (!log)
         return false;
-    char *name = job_name(worker_job(pass->worker));
+    char *name = job_name(&pass->target.job);
     /* Pprof takes the first mapping for the program. */
-    symbolize(profile, code_map_find(map, pid, worker_hello(pass->worker)->harness_start));
+    symbolize(profile, code_map_find(map, pid, pass->target.hello.harness_start));
     for (const struct heap_site *site = NULL; (site = heap_log_next(log, site));)
         add_site(profile, map, pid, name, site);
     profile_add_iterations(profile, name, pass->iterations);
@@ -84,7 +84,7 @@ bool heap_profile_add(struct profile *profile, struct code_map *map, const struc
     struct heap_pass pass;
     bool ok = heap_pass_open(&pass, job, (uint64_t)profile->period, true, err) &&
               heap_pass_run(&pass, iterations, limit_ns, err) &&
-              add_log(profile, map, &pass, err) && worker_finish(pass.worker, err);
+              add_log(profile, map, &pass, err) && target_finish(&pass.target, NULL, err);
     heap_pass_close(&pass);
     return ok;
 }

@@ -1,6 +1,5 @@
 /* The -memstats pass: a batch in which every block is followed, then one on a painted stack. */
 #include "base/clock.h"
-#include "cli/console.h"
 #include "runner/instruments/heap/heap.h"
 #include "runner/instruments/heap/pass.h"
 
@@ -23,13 +22,13 @@ static uint64_t heap_iterations(const struct job *job, const struct timing *timi
     return MAX(iterations, job_threads(job));
 }
 
-static bool measure_stack(const struct heap_pass *pass, const struct timing *timing,
-                          uint64_t iterations, uint64_t *bytes, struct error *err)
+static bool measure_stack(struct heap_pass *pass, const struct timing *timing, uint64_t iterations,
+                          uint64_t *bytes, struct error *err)
 {
     if (timing->pauses)
         iterations = MIN(iterations, MOST_PAINTED_PAUSES * timing->iterations / timing->pauses + 1);
     struct wire_batch batch;
-    if (!worker_run(pass->worker, iterations, WIRE_RUN_STACK, &batch, err))
+    if (!target_run(&pass->target, iterations, WIRE_RUN_STACK, &batch, err))
         return false;
     *bytes = batch.stack_bytes;
     return true;
@@ -56,20 +55,26 @@ bool heap_stats(const struct job *job, const struct timing *timing, struct resul
     struct wire_batch unused;
     bool ok = heap_pass_open(&pass, job, 1, false, err) &&
               (hooked ? heap_pass_run(&pass, iterations, 0, err)
-                      : worker_run(pass.worker, job_threads(job), 0, &unused, err)) &&
+                      : target_run(&pass.target, job_threads(job), 0, &unused, err)) &&
               measure_stack(&pass, timing, iterations, &stack_bytes, err) &&
-              worker_finish(pass.worker, err) && (!hooked || report_heap(&pass, result, err));
+              target_finish(&pass.target, NULL, err) &&
+              (!hooked || report_heap(&pass, result, err));
     heap_pass_close(&pass);
     if (!ok)
         return false;
     if (!hooked)
-        note(
+        notes_add(
+            &result->notes,
             "peak-B and leaked-B/op are left out: the program's allocations bypass cperf's hooks.");
     if (stack_bytes && stack_bytes != UINT64_MAX)
         result_set(result, "stack-B", (double)stack_bytes);
     else
-        note("stack-B is left out for %s: it nearly fills its stack, uses more than 32 MiB, or "
-             "runs on a stack of its own.",
-             job->benchmark->name);
+        notes_add(
+            &result->notes,
+            "stack-B is left out for %s: it nearly fills its stack, uses more than 32 MiB, or "
+            "runs on a stack of its own.",
+            job->benchmark->name);
+    result_describe(result, "peak-B", NULL, "lower");
+    result_describe(result, "stack-B", NULL, "lower");
     return true;
 }

@@ -1,5 +1,5 @@
 /* A log-linear histogram: a value's bucket is its exponent followed by its leading bits. */
-#include "runner/http/latency.h"
+#include "analysis/http/latency.h"
 
 #include <sys/param.h>
 

@@ -1,5 +1,5 @@
-/* Samples a command through /proc, and draws the samples as bar charts. */
-#include "runner/run/timeline.h"
+/* Draws a command's samples with block characters. */
+#include "report/timeline.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -10,60 +10,7 @@
 /* The kernel updates a running thread's CPU time once a tick, so a shorter span is mostly noise. */
 #define SHORTEST_CPU_SPAN (50 * MILLISECOND)
 
-enum {
-    SAMPLES_SO_FAR = 1000, /* the pause between samples is the time so far over this */
-    PEAK_STEP = 50,        /* the memory map is read again when RSS has grown by one part in this */
-    COLUMNS = 64,
-    LABEL_WIDTH = 12,
-    EIGHTHS = 8,
-};
-
-void timeline_start(struct timeline *timeline, pid_t pid)
-{
-    timeline->family.root = pid;
-    family_update(&timeline->family);
-    timeline->start = clock_now();
-}
-
-static void read_peak(struct timeline *timeline, const struct moment *moment)
-{
-    struct memory_map map = {0};
-    for (size_t i = 0; i < timeline->family.count; i++) {
-        char path[64];
-        snprintf(path, sizeof path, "/proc/%d/smaps", timeline->family.members[i].pid);
-        FILE *smaps = fopen(path, "re");
-        if (!smaps)
-            continue;
-        memory_map_add(&map, smaps);
-        fclose(smaps);
-    }
-    /* The memory may have gone since the sample. */
-    if (memory_map_total(&map) > memory_map_total(&timeline->peak)) {
-        timeline->peak = map;
-        timeline->peak_ns = moment->ns;
-        timeline->peak_rss_bytes = moment->rss_bytes;
-    }
-}
-
-void timeline_poll(struct timeline *timeline)
-{
-    uint64_t ns = clock_now() - timeline->start;
-    uint64_t last = timeline->count ? timeline->moments[timeline->count - 1].ns : 0;
-    struct family *family = &timeline->family;
-    /* A process that is on its way out has no memory. */
-    if (ns - last < ns / SAMPLES_SO_FAR || !family_update(family) || family->rss_bytes == 0)
-        return;
-    struct moment moment = {ns, family->spent.cpu_ns, family->rss_bytes, family->threads};
-    *ARRAY_PUSH(timeline->moments, timeline->count) = moment;
-    if (moment.rss_bytes > timeline->peak_rss_bytes + timeline->peak_rss_bytes / PEAK_STEP)
-        read_peak(timeline, &moment);
-}
-
-void timeline_free(struct timeline *timeline)
-{
-    family_free(&timeline->family);
-    free(timeline->moments);
-}
+enum { COLUMNS = 64, LABEL_WIDTH = 12, EIGHTHS = 8 };
 
 static double cpu_percent(const struct timeline *timeline, size_t at)
 {

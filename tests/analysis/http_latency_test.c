@@ -1,6 +1,6 @@
 /* The latency histogram, against a sorted list of the same values. */
+#include "analysis/http/latency.h"
 #include "base/memory.h"
-#include "runner/http/latency.h"
 #include "tests/unit.h"
 
 #include <math.h>

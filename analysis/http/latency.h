@@ -16,6 +16,11 @@ struct latencies {
 
 void latencies_add(struct latencies *latencies, uint64_t ns);
 
+static inline double latencies_mean(const struct latencies *latencies)
+{
+    return latencies->sum / (double)latencies->count;
+}
+
 /* The least latency that this many thousandths of the requests did not exceed. */
 uint64_t latencies_percentile(const struct latencies *latencies, unsigned permille);
 

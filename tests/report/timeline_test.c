@@ -1,7 +1,7 @@
 /* The timeline's charts and memory map, from made-up samples. */
 #include "base/clock.h"
 #include "base/memory.h"
-#include "runner/run/timeline.h"
+#include "report/timeline.h"
 #include "tests/unit.h"
 
 TEST(mappings_are_sorted_by_their_use)
@@ -39,7 +39,7 @@ static char *draw_spike(uint64_t samples, uint64_t spike)
     }
     struct buffer out = {0};
     timeline_draw(&timeline, &out);
-    timeline_free(&timeline);
+    free(timeline.moments);
     return buffer_take(&out);
 }
 

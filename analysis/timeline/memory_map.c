@@ -1,5 +1,5 @@
 /* Sorts the mappings of smaps by what they are for. */
-#include "runner/run/memory_map.h"
+#include "analysis/timeline/memory_map.h"
 
 #include "base/buffer.h"
 #include "base/memory.h"

@@ -1,0 +1,99 @@
+/* Prints the runner's events. */
+#include "cli/measure.h"
+
+#include "base/memory.h"
+#include "cli/console.h"
+#include "report/results.h"
+#include "runner/target/machine.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum { WIDEST_PADDING = 80 };
+
+struct run_printer {
+    const struct run_options *options;
+    struct header header; /* until it is printed */
+    struct results_file file;
+    struct buffer out;
+};
+
+static void put_header(struct run_printer *printer)
+{
+    header_format(&printer->header, true, &printer->out);
+    header_free(&printer->header);
+}
+
+static bool flush(struct run_printer *printer, struct error *err)
+{
+    bool ok = !printer->out.size || console_write(&printer->out, err);
+    buffer_clear(&printer->out);
+    return ok;
+}
+
+static bool on_selected(void *context, const struct program *program,
+                        const struct selection *selection, struct error *err)
+{
+    struct run_printer *printer = context;
+    const struct run_options *options = printer->options;
+    for (size_t i = 0; i < selection->count && !options->single; i++) {
+        const char *name = program->benchmarks[selection->indexes[i]].name;
+        size_t width = MIN(strlen(name) + strlen("-99"), WIDEST_PADDING);
+        printer->file.name_width = MAX(printer->file.name_width, width);
+        if (options->list)
+            buffer_printf(&printer->out, "%s\n", name);
+    }
+    char *seed = xprintf("%" PRId64, (int64_t)options->shuffle.seed);
+    machine_header(&printer->header, options->pkg);
+    program->type->describe(program, &printer->header);
+    header_comment(&printer->header, "shuffle", options->shuffle.on ? seed : NULL);
+    free(seed);
+    if (!options->list && !options->single)
+        put_header(printer);
+    return flush(printer, err);
+}
+
+static bool on_event(void *context, const struct run_event *event, struct error *err)
+{
+    struct run_printer *printer = context;
+    const char *name = event->result->name;
+    bool verbose = printer->options->verbose;
+    console_notes(&event->result->notes);
+    if (event->kind == RUN_STARTS) {
+        if (!printer->options->single)
+            console_step(event->step, event->steps);
+        if (verbose)
+            buffer_printf(&printer->out, "%s\n", event->job->benchmark->name);
+    } else if (event->kind == RUN_PASSED) {
+        put_header(printer);
+        results_line(&printer->file, event->result, &printer->out);
+    } else if (event->kind == RUN_FAILED || verbose) {
+        results_outcome(event->kind == RUN_FAILED ? "FAIL" : "SKIP", name, event->cause,
+                        &printer->out);
+    } else {
+        struct notes skip = {0};
+        notes_add(&skip, "%s was skipped: %s", name, event->cause);
+        console_notes(&skip);
+        notes_free(&skip);
+    }
+    return flush(printer, err);
+}
+
+int command_measure(const struct command *command, const struct run_subject *subject,
+                    const struct run_options *options)
+{
+    struct run_printer printer = {.options = options};
+    struct notes notes = {0};
+    struct error err;
+    enum instrument_status status = run_measure(
+        subject, options, &(struct run_listener){&printer, on_selected, on_event}, &notes, &err);
+    console_clear();
+    console_notes(&notes);
+    notes_free(&notes);
+    header_free(&printer.header);
+    results_file_free(&printer.file);
+    buffer_free(&printer.out);
+    return status == INSTRUMENT_OK       ? EXIT_FINE
+           : status == INSTRUMENT_FAILED ? command_failed(command, &err)
+                                         : command_misused(command, "%s", err.text);
+}
