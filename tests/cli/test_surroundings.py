@@ -25,14 +25,14 @@ class Crowd(Case):
         flags = [*QUICK, "-counters", "page-faults", "-bench", "Member/n=99[0-3].$", "-memstats"]
         flags += ["-cpuprofile", self.dir / "cpu", "-memprofile", self.dir / "heap"]
         found = results(
-            cperf("run", *flags, build("crowd.c"), preexec_fn=with_descriptors(24)).stdout
+            cperf("run", *flags, build("crowd.c"), preexec_fn=with_descriptors(25)).stdout
         )
         self.assertEqual(len(found), 40)
         self.assertEqual(len({result.values["descriptors"] for result in found}), 1)
 
     def test_nor_from_one_pair_to_the_next(self):
         flags = [*QUICK, "-count", 40, "-bench", "Member/n=7$", build("crowd.c"), build("crowd.c")]
-        self.assertIn("40 pairs", cperf("ab", *flags, preexec_fn=with_descriptors(24)).stdout)
+        self.assertIn("40 pairs", cperf("ab", *flags, preexec_fn=with_descriptors(25)).stdout)
 
 
 class Variations(Case):
