@@ -1,7 +1,6 @@
 /* Cuts chunks of bytes into lines. */
 #include "benchfmt/lines.h"
 
-#include "base/buffer.h"
 #include "benchfmt/utf8.h"
 
 #include <errno.h>
@@ -10,14 +9,6 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct splitter {
-    line_handler *handler;
-    void *context;
-    struct buffer line;
-    size_t number, total;
-    bool after_cr;
-};
 
 const char *input_name(const char *path)
 {
@@ -37,7 +28,7 @@ static bool check_size(size_t size, struct error *err)
            error_set(err, "the text is larger than the limit of %zu GiB", TEXT_LIMIT >> 30);
 }
 
-static bool end_line(struct splitter *splitter, struct error *err)
+static bool end_line(struct line_splitter *splitter, struct error *err)
 {
     char *text = splitter->line.data;
     bool ok = splitter->number++ > 0 || check_not_utf16(text, splitter->line.size, err);
@@ -65,7 +56,7 @@ static size_t line_end(const char *data, size_t start, size_t size)
     return size;
 }
 
-static bool feed(struct splitter *splitter, const char *data, size_t size, struct error *err)
+bool lines_feed(struct line_splitter *splitter, const char *data, size_t size, struct error *err)
 {
     splitter->total += size;
     if (!check_size(splitter->total, err))
@@ -84,8 +75,9 @@ static bool feed(struct splitter *splitter, const char *data, size_t size, struc
     return true;
 }
 
-static bool finish(struct splitter *splitter, bool ok, struct error *err)
+bool lines_finish(struct line_splitter *splitter, bool ok, struct error *err)
 {
+    splitter->unterminated = true;
     ok = ok && (splitter->line.size == 0 || end_line(splitter, err));
     buffer_free(&splitter->line);
     return ok;
@@ -94,11 +86,11 @@ static bool finish(struct splitter *splitter, bool ok, struct error *err)
 bool lines_parse(const char *data, size_t size, line_handler *handler, void *context,
                  struct error *err)
 {
-    struct splitter splitter = {.handler = handler, .context = context};
-    return finish(&splitter, feed(&splitter, data, size, err), err);
+    struct line_splitter splitter = {.handler = handler, .context = context};
+    return lines_finish(&splitter, lines_feed(&splitter, data, size, err), err);
 }
 
-static bool feed_file(struct splitter *splitter, int fd, struct error *err)
+static bool feed_file(struct line_splitter *splitter, int fd, struct error *err)
 {
     struct stat status;
     if (fstat(fd, &status) == 0 && !check_size((size_t)status.st_size, err))
@@ -107,20 +99,19 @@ static bool feed_file(struct splitter *splitter, int fd, struct error *err)
     for (ssize_t got; (got = read(fd, chunk, sizeof chunk)) != 0;) {
         if (got < 0 && errno != EINTR)
             return error_errno(err, "cannot read");
-        if (got > 0 && !feed(splitter, chunk, (size_t)got, err))
+        if (got > 0 && !lines_feed(splitter, chunk, (size_t)got, err))
             return false;
     }
     return true;
 }
 
-bool lines_read(const char *path, line_handler *handler, void *context, struct error *err)
+bool lines_read(struct line_splitter *splitter, const char *path, struct error *err)
 {
     bool standard = strcmp(path, "-") == 0;
     int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "cannot open %s", path);
-    struct splitter splitter = {.handler = handler, .context = context};
-    bool ok = finish(&splitter, feed_file(&splitter, fd, err), err);
+    bool ok = lines_finish(splitter, feed_file(splitter, fd, err), err);
     if (!standard)
         close(fd);
     return ok || error_wrap(err, "%s", input_name(path));

@@ -2,7 +2,7 @@
 #include "benchfmt/reader.h"
 
 #include "base/memory.h"
-#include "benchfmt/lines.h"
+#include "benchfmt/go_events.h"
 #include "benchfmt/utf8.h"
 
 #include <ctype.h>
@@ -11,22 +11,47 @@
 #include <math.h>
 #include <string.h>
 
+#define LINE_SPLIT "has a result line that other output split"
+
 struct benchfmt_reader {
     record_handler *handler;
     void *context;
+    struct line_splitter file;
+    struct go_events events;
     size_t line;
+    bool unterminated;
+    bool in_package;                 /* it has printed config or results */
+    bool package_failed, any_failed; /* so a later FAIL only sums up */
+    struct buffer failed;            /* the name in the latest failure, until the next result */
+    struct buffer started;           /* a name that figures have yet to follow */
+    size_t started_line;
     struct measurement values[VALUES_LIMIT];
 };
 
 static void emit(struct benchfmt_reader *reader, struct record record)
 {
-    record.line = reader->line;
+    record.line = record.line ? record.line : reader->line;
+    record.unterminated = reader->unterminated;
     reader->handler(reader->context, &record);
 }
 
 static void complain(struct benchfmt_reader *reader, const char *problem)
 {
     emit(reader, (struct record){.kind = RECORD_PROBLEM, .value = problem});
+}
+
+/* Says it once for a benchmark, and not again for the parents that fail with it. */
+static void fail(struct benchfmt_reader *reader, const char *name, const char *cause, size_t line)
+{
+    const char *latest = buffer_text(&reader->failed);
+    if (!name || !starts_with(latest, name) || !strchr("/", latest[strlen(name)])) {
+        emit(reader, (struct record){RECORD_FAILURE, line, .key = name, .value = cause,
+                                     .before_config = !reader->in_package});
+        buffer_clear(&reader->failed);
+        buffer_puts(&reader->failed, name ? name : "");
+    }
+    buffer_clear(&reader->started);
+    reader->package_failed = reader->any_failed = true;
 }
 
 static bool is_visible_ascii(char byte)
@@ -148,16 +173,53 @@ static void keep_finite_values(struct benchfmt_reader *reader, struct result *re
     result->count = kept;
 }
 
+/*
+ * A benchmark's name and a tab come before it runs, so whatever happens in it lands after them.
+ * A name and other text may be just a line of a log, unless figures turn up without a name.
+ */
+static void lacks_figures(struct benchfmt_reader *reader, const char *name, const char *cause)
+{
+    if (islower((unsigned char)name[strlen("Benchmark")]))
+        return;
+    buffer_clear(&reader->started);
+    buffer_puts(&reader->started, name);
+    reader->started_line = reader->line;
+    if (cause)
+        fail(reader, name, cause, reader->line);
+}
+
+/* `rest` follows the name and `gap`. NULL if nothing shows that a result was meant. */
+static const char *cause_if_broken(const char *rest, char gap, bool unterminated)
+{
+    size_t blanks = strspn(rest, " \t");
+    const char *text = rest + blanks;
+    bool tabbed = gap == '\t' || memchr(rest, '\t', blanks);
+    if (!*text)
+        return tabbed || unterminated ? LINE_CUT_OFF : NULL;
+    if (isdigit((unsigned char)*text) && (unterminated || !text[strspn(text, "0123456789. \t")]))
+        return LINE_CUT_OFF;
+    if (starts_with(text, "--- FAIL"))
+        return "failed";
+    return tabbed ? LINE_SPLIT : NULL;
+}
+
 static void parse_result(struct benchfmt_reader *reader, char *rest)
 {
+    char gap = rest[strcspn(rest, " \t")];
     struct result result = {.name = next_field(&rest), .values = reader->values};
-    if (rest == result.name + strlen(result.name))
-        return; /* `go test -v` announces each benchmark by its bare name */
+    const char *cause = cause_if_broken(rest, gap, reader->unterminated); /* before it is cut up */
+    /* `go test -v` announces each benchmark by its bare name. */
+    bool bare = rest == result.name + strlen(result.name);
     const char *problem = parse_iterations(next_field(&rest), &result.iterations);
     if (problem || (problem = parse_values(rest, &result))) {
-        complain(reader, problem);
+        if (!bare)
+            complain(reader, problem);
+        lacks_figures(reader, result.name, cause);
         return;
     }
+    reader->in_package = true;
+    buffer_clear(&reader->started);
+    buffer_clear(&reader->failed);
     keep_finite_values(reader, &result);
     if (result.count)
         emit(reader, (struct record){.kind = RECORD_RESULT, .result = &result});
@@ -188,6 +250,7 @@ static void parse_pair(struct benchfmt_reader *reader, enum record_kind kind, co
     if (!blanks && colon[1])
         return;
     *colon = '\0';
+    reader->in_package |= kind == RECORD_CONFIG && strcmp(key, "pkg") == 0;
     emit(reader, (struct record){.kind = kind, .key = key, .value = colon + 1 + blanks});
 }
 
@@ -208,31 +271,102 @@ static void parse_comment(struct benchfmt_reader *reader, char *text)
         parse_pair(reader, RECORD_COMMENT, text, colon);
 }
 
-static bool parse_line(void *context, char *text, size_t number, struct error *err)
+/* Looks in any other line for what `go test` and `cperf run` say when results are lost. */
+static void find_failure(struct benchfmt_reader *reader, const char *text)
 {
-    (void)err;
-    struct benchfmt_reader *reader = context;
-    reader->line = number;
-    if (starts_with(text, "Benchmark"))
+    const char *started = reader->started.size ? reader->started.data : NULL;
+    const char *start = text + strspn(text, " \t"), *inner = strstr(start, "Benchmark");
+    bool has_figures = strstr(start, " ns/op") && *start != '#';
+    if (starts_with(start, "--- FAIL:")) {
+        start += strlen("--- FAIL:");
+        start += strspn(start, " \t");
+        char *name = xstrndup(start, strcspn(start, " \t"));
+        fail(reader, *name ? name : NULL, "failed", 0);
+        free(name);
+    } else if (starts_with(text, "panic: ") || starts_with(text, "fatal error: ")) {
+        if (started || !reader->failed.size)
+            fail(reader, started, "crashed", 0);
+    } else if (starts_with(text, "FAIL") && strchr(" \t", text[4])) {
+        bool of_package = text[4 + strspn(text + 4, " \t")];
+        if (!(of_package ? reader->package_failed : reader->any_failed))
+            fail(reader, started, "failed", 0);
+        reader->package_failed &= !of_package;
+        reader->in_package = false;
+        buffer_clear(&reader->failed);
+    } else if (starts_with(text, "PASS") || starts_with(text, "ok ")) {
+        reader->package_failed = reader->in_package = false;
+        buffer_clear(&reader->started);
+    } else if (has_figures && started && isdigit((unsigned char)*start) && !inner) {
+        fail(reader, started, LINE_SPLIT, reader->started_line);
+    } else if (has_figures && start == text && inner && strchr(inner, '\t')) {
+        char *name = xstrndup(inner, strcspn(inner, " \t"));
+        fail(reader, name, "has a result line that starts with other output", 0);
+        free(name);
+    }
+}
+
+static void parse_line(struct benchfmt_reader *reader, char *text)
+{
+    if (starts_with(text, "Benchmark")) {
         parse_result(reader, text);
-    else if (islower((unsigned char)*text))
+        return;
+    }
+    find_failure(reader, text);
+    if (islower((unsigned char)*text))
         parse_config(reader, text);
     else if (starts_with(text, "# "))
         parse_comment(reader, text + 2);
     else if (*text == 'U' && strcmp(next_field(&text), "Unit") == 0)
         parse_unit(reader, text);
+}
+
+static bool take_event_line(void *context, char *text, size_t number, struct error *err)
+{
+    (void)err;
+    struct benchfmt_reader *reader = context;
+    reader->line = number;
+    reader->unterminated = reader->events.text.unterminated;
+    parse_line(reader, text);
     return true;
+}
+
+static bool take_file_line(void *context, char *text, size_t number, struct error *err)
+{
+    struct benchfmt_reader *reader = context;
+    bool is_json = *text != 'B' && text[strspn(text, " \t")] == '{', taken = false;
+    if (is_json && !go_events_add(&reader->events, text, number, &taken, err))
+        return false;
+    reader->line = number;
+    reader->unterminated = reader->file.unterminated;
+    if (!is_json)
+        parse_line(reader, text);
+    else if (!taken && reader->events.seen)
+        fail(reader, NULL, "has a JSON event that is cut off or garbled", 0);
+    return true;
+}
+
+/* Reads the file if `path` is not NULL, and else the bytes. */
+static bool read_records(const char *path, const char *data, size_t size, record_handler *handler,
+                         void *context, struct error *err)
+{
+    struct benchfmt_reader reader = {handler, context,
+                                     .file = {.handler = take_file_line, .context = &reader},
+                                     .events = {.handler = take_event_line, .context = &reader}};
+    bool ok = path ? lines_read(&reader.file, path, err)
+                   : lines_finish(&reader.file, lines_feed(&reader.file, data, size, err), err);
+    ok = go_events_finish(&reader.events, ok, err);
+    buffer_free(&reader.failed);
+    buffer_free(&reader.started);
+    return ok;
 }
 
 bool benchfmt_parse(const char *data, size_t size, record_handler *handler, void *context,
                     struct error *err)
 {
-    struct benchfmt_reader reader = {.handler = handler, .context = context};
-    return lines_parse(data, size, parse_line, &reader, err);
+    return read_records(NULL, data, size, handler, context, err);
 }
 
 bool benchfmt_read(const char *path, record_handler *handler, void *context, struct error *err)
 {
-    struct benchfmt_reader reader = {.handler = handler, .context = context};
-    return lines_read(path, parse_line, &reader, err);
+    return read_records(path, NULL, 0, handler, context, err);
 }

@@ -1,4 +1,4 @@
-/* Reads Go's benchmark format. */
+/* Reads Go's benchmark format, as text or as the events of `go test -json`. */
 #pragma once
 
 #include "benchfmt/result.h"
@@ -9,7 +9,10 @@ enum record_kind {
     RECORD_COMMENT, /* `# key: value` */
     RECORD_UNIT,    /* one pair of `Unit unit key=value` */
     RECORD_PROBLEM, /* `value` says why a line, or a value on it, was left out */
+    RECORD_FAILURE, /* results are lost: `key` is the benchmark or NULL, `value` what it did */
 };
+
+#define LINE_CUT_OFF "has a result line that was cut off"
 
 /* All that it points to is gone when the handler returns. */
 struct record {
@@ -17,6 +20,8 @@ struct record {
     size_t line;
     const struct result *result;
     const char *unit, *key, *value;
+    bool unterminated;  /* the text ends in this line, which may have been cut */
+    bool before_config; /* Go prints a package's config only once a benchmark has passed */
 };
 
 typedef void record_handler(void *context, const struct record *record);

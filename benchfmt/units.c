@@ -5,13 +5,6 @@
 #include "base/memory.h"
 
 #include <string.h>
-#include <uthash.h>
-
-struct unit_facts {
-    char *subject; /* the tidied unit, a blank and the key */
-    char *value;
-    UT_hash_handle hh;
-};
 
 /* A word between the separators / * and -. */
 struct token {
@@ -92,49 +85,28 @@ static char *subject_new(const char *unit, const char *key)
     return subject;
 }
 
-static const char *find_fact(const struct unit_facts *facts, const char *unit, const char *key)
+static bool fact_is(const struct hash *facts, const char *unit, const char *key, const char *value)
 {
     char *subject = subject_new(unit, key);
-    const struct unit_facts *fact;
-    HASH_FIND_STR(facts, subject, fact);
+    const char *known = facts ? hash_find(facts, subject, strlen(subject)) : NULL;
     free(subject);
-    return fact ? fact->value : NULL;
-}
-
-static bool fact_is(const struct unit_facts *facts, const char *unit, const char *key,
-                    const char *value)
-{
-    const char *known = find_fact(facts, unit, key);
     return known && strcmp(known, value) == 0;
 }
 
-bool unit_facts_add(struct unit_facts **facts, const char *unit, const char *key, const char *value,
+bool unit_facts_add(struct hash *facts, const char *unit, const char *key, const char *value,
                     struct error *err)
 {
-    const char *known = find_fact(*facts, unit, key);
-    if (known)
-        return strcmp(known, value) == 0 ||
-               error_set(err, "metadata %s of unit %s already set to %s", key, unit, known);
-    struct unit_facts *fact = xcalloc(1, sizeof *fact);
-    fact->subject = subject_new(unit, key);
-    fact->value = xstrdup(value);
-    HASH_ADD_STR(*facts, subject, fact);
-    return true;
+    char *subject = subject_new(unit, key);
+    char *known = hash_find(facts, subject, strlen(subject));
+    if (!known)
+        known = memcpy(hash_add(facts, subject, strlen(subject), strlen(value) + 1), value,
+                       strlen(value) + 1);
+    free(subject);
+    return strcmp(known, value) == 0 ||
+           error_set(err, "metadata %s of unit %s already set to %s", key, unit, known);
 }
 
-void unit_facts_free(struct unit_facts *facts)
-{
-    struct unit_facts *fact = facts;
-    HASH_CLEAR(hh, facts);
-    for (struct unit_facts *next; fact; fact = next) {
-        next = fact->hh.next;
-        free(fact->subject);
-        free(fact->value);
-        free(fact);
-    }
-}
-
-enum better unit_better(const struct unit_facts *facts, const char *unit)
+enum better unit_better(const struct hash *facts, const char *unit)
 {
     if (fact_is(facts, unit, "better", "lower"))
         return BETTER_LOWER;
@@ -150,7 +122,7 @@ enum better unit_better(const struct unit_facts *facts, const char *unit)
     return BETTER_UNKNOWN;
 }
 
-bool unit_is_exact(const struct unit_facts *facts, const char *unit)
+bool unit_is_exact(const struct hash *facts, const char *unit)
 {
     return fact_is(facts, unit, "assume", "exact");
 }

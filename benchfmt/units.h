@@ -2,6 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/hash.h"
+
+/* The share of ops that failed. */
+#define FAILURES_UNIT "failures/op"
 
 enum better { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER };
 
@@ -17,19 +21,18 @@ bool unit_is_binary(const char *unit);
 /* "cycles/op" for "est-cycles/op", and likewise for "sim-"; NULL for a unit that is no stand-in. */
 const char *unit_stood_in_for(const char *unit);
 
-/* What `Unit` lines have said. Starts as NULL, which all of these accept. */
-struct unit_facts;
-
-/* Fails, and keeps the first value, if the key has another one. */
-bool unit_facts_add(struct unit_facts **facts, const char *unit, const char *key, const char *value,
+/*
+ * `facts` is what `Unit` lines have said; hash_free frees it, and those who ask may pass NULL.
+ * This fails, and keeps the first value, if the key has another one.
+ */
+bool unit_facts_add(struct hash *facts, const char *unit, const char *key, const char *value,
                     struct error *err);
-void unit_facts_free(struct unit_facts *facts);
 
 /*
  * By `better=`, if given. Otherwise higher for rates ("/s") and instructions a cycle, and lower
  * for whatever is "/op" and for times, cycles and bytes.
  */
-enum better unit_better(const struct unit_facts *facts, const char *unit);
+enum better unit_better(const struct hash *facts, const char *unit);
 
 /* Whether `assume=exact` was given. */
-bool unit_is_exact(const struct unit_facts *facts, const char *unit);
+bool unit_is_exact(const struct hash *facts, const char *unit);

@@ -35,7 +35,7 @@ static const struct flag compare_flags[] = {
     {"confidence", "LEVEL", flag_probability, FIELD(confidence),
      "the confidence level of each median's interval (default 0.95)"},
     {"format", "FORMAT", format_parse_for_tables, FIELD(format),
-     "text (the default), csv or markdown"},
+     "text (the default), csv, json or markdown"},
     {"fail-above", "LIMITS", gate_parse, FIELD(gate), GATE_FLAG_HELP},
     {0},
 };
@@ -102,9 +102,9 @@ const struct command compare_command = {
     .name = "compare",
     .summary = "compare files of results, as benchstat does, and gate on regressions",
     .usage = "cperf compare [flags] [LABEL=]FILE...",
-    .details = "FILE is in Go's benchmark format; - is standard input. KEYS is a list of .name,\n"
-               ".fullname, .file, .config, /KEY of a name, or a config key, each with an optional\n"
-               "order: @alpha, @num or @(VALUE...).",
+    .details = "FILE is in Go's benchmark format, or from go test -json; - is standard input.\n"
+               "KEYS is a list of .name, .fullname, .file, .config, /KEY of a name, or a config\n"
+               "key, each with an optional order: @alpha, @num or @(VALUE...).",
     .example = "cperf compare old.txt new.txt\n"
                "cperf compare -col /impl results.txt\n"
                "cperf compare -fail-above 'ns/op=2%,allocs/op=0' -format markdown old.txt new.txt",

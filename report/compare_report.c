@@ -3,7 +3,9 @@
 
 #include "base/memory.h"
 #include "benchfmt/scale.h"
+#include "report/compare_json.h"
 #include "report/gate_report.h"
+#include "report/json.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -139,6 +141,10 @@ static void describe_table(const struct tables *tables, const struct table *tabl
 void compare_report(const struct file_comparison *comparison, const struct report_format *format,
                     struct buffer *out, struct buffer *aside)
 {
+    if (format == &format_json) {
+        json_put_document(out, compare_json(comparison));
+        return;
+    }
     struct document document = {format, .out = out, .aside = aside};
     if (format->stands_alone)
         gate_describe(comparison->gate, &document);

@@ -34,6 +34,13 @@ json_t *json_figure(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+void json_set(json_t *object, const char *key, json_t *value)
+{
+    char *valid = utf8_repair(key);
+    json_object_set_new(object, valid, value);
+    free(valid);
+}
+
 json_t *json_with_notes(json_t *object, const struct notes *notes)
 {
     json_t *plain = json_array(), *warnings = json_array();

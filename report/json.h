@@ -13,6 +13,9 @@ json_t *json_texts(const struct strings *texts);
 /* A new number, or null if it is not finite. */
 json_t *json_figure(double value);
 
+/* Takes the value over. The key may be any bytes. */
+void json_set(json_t *object, const char *key, json_t *value);
+
 /* Gives the object the arrays "notes" and "warnings", and returns it. */
 json_t *json_with_notes(json_t *object, const struct notes *notes);
 

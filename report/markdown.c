@@ -80,7 +80,7 @@ static void put_titles(const struct report_table *table, struct buffer *out)
     }
     buffer_puts(out, "|\n|");
     for (size_t i = 0; i < table->column_count; i++)
-        buffer_puts(out, table->columns[i].kind == COLUMN_TEXT ? "---|" : "--:|");
+        buffer_puts(out, table->columns[i].kind == COLUMN_TEXT ? ":--|" : "--:|");
     buffer_puts(out, "\n");
 }
 

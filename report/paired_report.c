@@ -164,14 +164,11 @@ json_t *comparison_json(const struct comparison *comparison)
     json_t *units = json_object();
     for (size_t i = 0; i < comparison->unit_count; i++) {
         const struct paired_unit *unit = &comparison->units[i];
-        json_t *name = json_text(unit->unit);
-        json_object_set_new(
-            units, json_string_value(name),
-            json_pack("{so so so so so so sb}", "old", json_figure(unit->values[OLD]), "new",
-                      json_figure(unit->values[NEW]), "change", json_figure(unit->change), "low",
-                      json_figure(unit->low), "high", json_figure(unit->high), "p",
-                      json_figure(unit->p), "significant", unit->significant));
-        json_decref(name);
+        json_set(units, unit->unit,
+                 json_pack("{so so so so so so sb}", "old", json_figure(unit->values[OLD]), "new",
+                           json_figure(unit->values[NEW]), "change", json_figure(unit->change),
+                           "low", json_figure(unit->low), "high", json_figure(unit->high), "p",
+                           json_figure(unit->p), "significant", unit->significant));
     }
     json_t *object =
         json_pack("{so si so so ss ss* so* sI so}", "name", json_text(comparison->name), "cpu",

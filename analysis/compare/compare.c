@@ -33,15 +33,43 @@ static char *label_of(const struct strings *words, size_t index)
 
 bool files_read(struct file_comparison *comparison, const struct strings *files, struct error *err)
 {
-    bool ok = true;
+    struct samples *samples = comparison->samples;
+    bool ok = true, gated = comparison->gate->count;
     for (size_t i = 0; i < files->count && ok; i++) {
         char *label = label_of(files, i);
-        ok = samples_read(comparison->samples, path_of(files->items[i]), label, err);
+        ok = samples_read(samples, path_of(files->items[i]), label, err) ||
+             (gated && samples->all_lost);
         free(label);
     }
-    if (ok && !comparison->samples->first)
+    if (ok && !samples->count && !(gated && samples->lost_count))
         return error_set(err, "no result is left after -filter and any lists of values");
     return ok;
+}
+
+/* The label of the file that is the base of all other columns, or NULL. */
+static const char *base_label(const struct projection *columns)
+{
+    if (columns->count != 1 || strcmp(columns->fields->key, ".file") != 0 ||
+        columns->tuples.count < 2)
+        return NULL;
+    const struct atom *tuple = columns->tuples.first;
+    while (tuple->index > 0)
+        tuple = tuple->hh.next;
+    return tuple_value(tuple, columns->fields);
+}
+
+/* What the base lost is no fault of the change. The gate fails anyway if it then lacks a row. */
+static void judge_losses(struct file_comparison *comparison)
+{
+    const struct samples *samples = comparison->samples;
+    const char *base = base_label(&samples->columns);
+    for (size_t i = 0; i < samples->lost_count; i++) {
+        const struct lost_result *lost = &samples->lost[i];
+        if (comparison->gate->count && !(base && strcmp(lost->label, base) == 0))
+            strings_add(&comparison->gate->failures, lost->text);
+        else if (comparison->notes.count < PROBLEMS_KEPT)
+            notes_warn(&comparison->notes, "%s, so results may be missing", lost->text);
+    }
 }
 
 bool files_compare(struct file_comparison *comparison, double alpha, double confidence)
@@ -52,6 +80,7 @@ bool files_compare(struct file_comparison *comparison, double alpha, double conf
     remark_on_origins(tables, &comparison->notes);
     remark_on_separation(tables, &comparison->notes);
     remark_on_sources(tables, &comparison->notes);
+    judge_losses(comparison);
     tables_judge(tables, comparison->gate);
     return gate_finish(comparison->gate);
 }

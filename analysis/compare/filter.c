@@ -136,30 +136,47 @@ void filter_free(struct filter *filter)
     free(filter);
 }
 
-static bool accepts(const struct filter *match, struct slice value, bool *keeps, struct error *err)
+struct filter_input {
+    const struct subject *subject;
+    const char *unit, *tidy_unit;
+    struct error *err;
+};
+
+/* `*keeps` stays as it is if the value is unknown. */
+static bool accepts(const struct filter *match, struct substring value, bool *keeps,
+                    struct error *err)
 {
-    if (match->regexp)
+    if (value.text && match->regexp)
         return regexp_match(match->regexp, value.text, value.length, keeps, err);
-    *keeps = slice_is(value, match->value);
+    *keeps = value.text ? substring_is(value, match->value) : *keeps;
+    return true;
+}
+
+/* `hoped` is the answer here that favours keeping. */
+static bool evaluate(const struct filter *filter, const struct filter_input *in, bool hoped,
+                     bool *keeps)
+{
+    while (filter->count == 1 && filter->kind != FILTER_NONE)
+        filter = filter->children[0];
+    *keeps = hoped;
+    if (filter->kind == FILTER_MATCH && strcmp(filter->key, ".unit") == 0)
+        return !in->unit ||
+               (accepts(filter, substring_of(in->unit), keeps, in->err) &&
+                (*keeps || accepts(filter, substring_of(in->tidy_unit), keeps, in->err)));
+    if (filter->kind == FILTER_MATCH)
+        return accepts(filter, subject_value(in->subject, filter->key), keeps, in->err);
+    /* The first child to give this answer settles the matter. */
+    bool decisive = filter->kind != FILTER_ALL, answer = !decisive;
+    bool negates = filter->kind == FILTER_NONE;
+    for (size_t i = 0; i < filter->count && answer != decisive; i++)
+        if (!evaluate(filter->children[i], in, hoped != negates, &answer))
+            return false;
+    *keeps = answer != negates;
     return true;
 }
 
 bool filter_apply(const struct filter *filter, const struct subject *subject, const char *unit,
                   const char *tidy_unit, bool *keeps, struct error *err)
 {
-    while (filter->count == 1 && filter->kind != FILTER_NONE)
-        filter = filter->children[0];
-    if (filter->kind == FILTER_MATCH && strcmp(filter->key, ".unit") == 0)
-        return accepts(filter, (struct slice){unit, strlen(unit)}, keeps, err) &&
-               (*keeps ||
-                accepts(filter, (struct slice){tidy_unit, strlen(tidy_unit)}, keeps, err));
-    if (filter->kind == FILTER_MATCH)
-        return accepts(filter, subject_value(subject, filter->key), keeps, err);
-    /* The first child to give this answer settles the matter. */
-    bool decisive = filter->kind != FILTER_ALL, answer = !decisive;
-    for (size_t i = 0; i < filter->count && answer != decisive; i++)
-        if (!filter_apply(filter->children[i], subject, unit, tidy_unit, &answer, err))
-            return false;
-    *keeps = filter->kind == FILTER_NONE ? !answer : answer;
-    return true;
+    return evaluate(filter, &(struct filter_input){subject, unit, tidy_unit, err}, true, keeps);
 }

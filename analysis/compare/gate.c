@@ -1,17 +1,10 @@
 /* Parses the gate's limits and judges changes by them. */
 #include "analysis/compare/gate.h"
 
-#include "base/buffer.h"
 #include "base/memory.h"
 #include "benchfmt/scale.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
-/* So that 100 to 102 is within 2%, whatever tidying and division rounded to. */
-#define ROUNDING 1e-12
 
 static struct gate_limit *find_limit(const struct gate *gate, const char *unit)
 {
@@ -74,51 +67,63 @@ void gate_free(struct gate *gate)
     *gate = (struct gate){0};
 }
 
-static bool exceeds(const struct gate_limit *limit, const struct gate_change *change, double rise)
+/* Takes the reason over. */
+static void fail_by(struct gate *gate, const struct gate_change *change, const char *unit,
+                    char *reason)
 {
-    double factor;
-    free(unit_tidy(change->unit, &factor));
-    double worsening = change->better == BETTER_HIGHER ? -rise : rise;
+    struct buffer line = {0};
+    buffer_printf(&line, "%s: %s went from %s to %s", change->benchmark, unit,
+                  scaled_in_unit(change->old, change->unit).text,
+                  scaled_in_unit(change->new, change->unit).text);
+    if (change->old != 0)
+        buffer_printf(&line, " (%+.2f%%)", 100 * (change->new - change->old) / fabs(change->old));
+    buffer_printf(&line, ", %s", reason);
     if (change->better == BETTER_UNKNOWN)
-        worsening = fabs(rise);
-    double allowed = limit->relative ? limit->amount * fabs(change->old) : limit->amount / factor;
-    return worsening > allowed + (allowed > 0 ? ROUNDING * fabs(change->old) : 0);
+        buffer_printf(
+            &line, "; either way counts, as no line says 'Unit %s better=higher' or lower", unit);
+    strings_adopt(&gate->failures, buffer_take(&line));
+    free(reason);
 }
 
-static void note_doubt(struct gate *gate, const struct gate_limit *limit,
-                       const struct gate_change *change)
+static void apply(struct gate *gate, const struct gate_limit *own, const struct gate_change *change)
 {
-    bool low = change->better == BETTER_HIGHER ||
-               (change->better == BETTER_UNKNOWN && -change->low > change->high);
-    double worst = low ? change->low : change->high;
-    if (exceeds(limit, change, worst * fabs(change->old)))
+    static const int worse[] = {[BETTER_UNKNOWN] = 0, [BETTER_LOWER] = 1, [BETTER_HIGHER] = -1};
+    double factor;
+    free(unit_tidy(change->unit, &factor));
+    struct limit limit = {own->relative ? own->amount : own->amount / factor, own->relative,
+                          worse[change->better]};
+    double worst = limit_worse_end(limit, change->low, change->high);
+    if (change->significant && limit_exceeded(limit, change->old, change->new - change->old))
+        fail_by(gate, change, own->tidy, xprintf("beyond %s=%s", own->unit, own->text));
+    else if (limit_exceeded(limit, change->old, worst * fabs(change->old)))
         strings_adopt(&gate->doubts,
                       xprintf("%s: %s passes, but is too noisy to rule out %+.2f%%; raise -count",
-                              change->benchmark, limit->unit, 100 * worst));
+                              change->benchmark, own->unit, 100 * worst));
 }
 
 void gate_judge(struct gate *gate, const struct gate_change *change)
 {
     struct gate_limit *limit = find_limit(gate, change->unit);
-    if (!limit)
+    if (limit)
+        limit->judged++;
+    if (limit && strcmp(change->unit, FAILURES_UNIT) != 0)
+        apply(gate, limit, change);
+}
+
+void gate_judge_failures(struct gate *gate, const char *benchmark, struct failure_rates old,
+                         struct failure_rates new, double alpha)
+{
+    ARRAY_SORT(old.values, old.count, order_doubles);
+    ARRAY_SORT(new.values, new.count, order_doubles);
+    if (!gate->count || !failures_rose(old, new, alpha))
         return;
-    limit->judged++;
-    if (!change->significant || !exceeds(limit, change, change->new - change->old)) {
-        note_doubt(gate, limit, change);
-        return;
-    }
-    struct buffer line = {0};
-    buffer_printf(&line, "%s: %s went from %s to %s", change->benchmark, limit->tidy,
-                  scaled_in_unit(change->old, change->unit).text,
-                  scaled_in_unit(change->new, change->unit).text);
-    if (change->old != 0)
-        buffer_printf(&line, " (%+.2f%%)", 100 * (change->new - change->old) / fabs(change->old));
-    buffer_printf(&line, ", beyond %s=%s", limit->unit, limit->text);
-    if (change->better == BETTER_UNKNOWN)
-        buffer_printf(&line,
-                      "; either way counts, as no line says 'Unit %s better=higher' or lower",
-                      limit->unit);
-    strings_adopt(&gate->failures, buffer_take(&line));
+    struct gate_change change = {benchmark,         FAILURES_UNIT,       failure_mean(old),
+                                 failure_mean(new), .significant = true, .better = BETTER_LOWER};
+    const struct gate_limit *limit = find_limit(gate, FAILURES_UNIT);
+    if (limit)
+        apply(gate, limit, &change);
+    else
+        fail_by(gate, &change, FAILURES_UNIT, xstrdup("and more failures fail any gate"));
 }
 
 void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, const char *format, ...)
@@ -127,13 +132,13 @@ void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, cons
     if (!limit)
         return;
     limit->judged++;
-    struct error reason;
     va_list args;
     va_start(args, format);
-    vsnprintf(reason.text, sizeof reason.text, format, args);
+    char *reason = xvprintf(format, args);
     va_end(args);
     strings_adopt(&gate->failures,
-                  xprintf("%s: %s cannot be judged: %s", benchmark, limit->unit, reason.text));
+                  xprintf("%s: %s cannot be judged: %s", benchmark, limit->unit, reason));
+    free(reason);
 }
 
 bool gate_finish(struct gate *gate)

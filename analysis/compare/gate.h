@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "benchfmt/units.h"
+#include "stats/limit.h"
 
 struct gate_limit {
     char *unit; /* as typed */
@@ -42,6 +43,13 @@ void gate_judge(struct gate *gate, const struct gate_change *change);
 /* Fails the gate for want of data. The format gives the reason. */
 void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, const char *format, ...)
     PRINTF_LIKE(4);
+
+/*
+ * Work that fails is often quick, so a rise of FAILURES_UNIT fails any gate, unless a limit on that
+ * unit allows it. gate_judge leaves the unit to this function, which sorts the rates.
+ */
+void gate_judge_failures(struct gate *gate, const char *benchmark, struct failure_rates old,
+                         struct failure_rates new, double alpha);
 
 /* Call once, last. Fails each limit that nothing was judged by; returns whether the gate passed. */
 bool gate_finish(struct gate *gate);

@@ -2,18 +2,8 @@
 #pragma once
 
 #include "base/notes.h"
-#include "base/side.h"
 #include "benchfmt/result.h"
-
-/* What is not known is NAN: a side that lacks the unit, a change from 0, one pair's interval. */
-struct paired_unit {
-    const char *unit; /* borrowed from the pairs */
-    double values[SIDES];
-    double change, low, high; /* as fractions of the old value */
-    double p;
-    bool significant;
-    size_t pairs; /* in which both sides had the unit */
-};
+#include "stats/paired.h"
 
 enum comparison_status { COMPARED, ONE_SIDED, SIDE_FAILED, SIDE_SKIPPED };
 

@@ -1,8 +1,9 @@
 /* Concludes a paired run: the gate's verdict, and the code in which the sides differ. */
 #include "analysis/compare/paired_run.h"
 
+#include "base/memory.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 void loaded_free(struct loaded *loaded)
 {
@@ -59,6 +60,21 @@ void comparison_judge(const struct comparison *comparison, bool with_cpu, struct
     free(name);
 }
 
+static void judge_failures(const struct paired_run *run, const struct comparison *comparison)
+{
+    struct failure_rates rates[SIDES] = {0};
+    double rate;
+    for (int side = OLD; side < SIDES && comparison->status == COMPARED; side++)
+        for (size_t i = 0; i < comparison->pair_count; i++)
+            if (result_get(&comparison->pairs[i].sides[side], FAILURES_UNIT, &rate))
+                *ARRAY_PUSH(rates[side].values, rates[side].count) = rate;
+    char *name = comparison_name(comparison, run->with_cpu);
+    gate_judge_failures(run->gate, name, rates[OLD], rates[NEW], run->alpha);
+    free(name);
+    free(rates[OLD].values);
+    free(rates[NEW].values);
+}
+
 static void find_shared(struct paired_run *run)
 {
     struct loaded alone[SIDES] = {0};
@@ -94,8 +110,10 @@ bool paired_run_conclude(struct paired_run *run)
     find_shared(run);
     if (!run->one_program && !run->loaded[OLD].paths.count && !run->loaded[NEW].paths.count)
         note_same_code(run);
-    for (size_t i = 0; i < run->count; i++)
+    for (size_t i = 0; i < run->count; i++) {
         comparison_judge(&run->comparisons[i], run->with_cpu, run->gate);
+        judge_failures(run, &run->comparisons[i]);
+    }
     if (!run->interrupted)
         return !run->count || gate_finish(run->gate);
     notes_warn(&run->notes, "the run was interrupted; only the benchmarks that finished are shown");

@@ -35,5 +35,5 @@ struct paired_run {
 bool paired_run_conclude(struct paired_run *run);
 void paired_run_free(struct paired_run *run);
 
-/* Puts one comparison before the gate, as paired_run_conclude does with each. */
+/* Holds one comparison against the gate's limits, as paired_run_conclude does with each. */
 void comparison_judge(const struct comparison *comparison, bool with_cpu, struct gate *gate);

@@ -100,10 +100,10 @@ void projection_free(struct projection *projection)
 }
 
 /* The count of fixed values if it is none of them. */
-static size_t fixed_position(const struct field *field, struct slice value)
+static size_t fixed_position(const struct field *field, struct substring value)
 {
     size_t position = 0;
-    while (position < field->fixed.count && !slice_is(value, field->fixed.items[position]))
+    while (position < field->fixed.count && !substring_is(value, field->fixed.items[position]))
         position++;
     return position;
 }
@@ -112,8 +112,10 @@ bool projection_keeps(const struct projection *projection, const struct subject 
 {
     for (size_t i = 0; i < projection->count; i++) {
         const struct field *field = &projection->fields[i];
-        if (field->order == ORDER_FIXED &&
-            fixed_position(field, subject_value(subject, field->key)) == field->fixed.count)
+        if (field->order != ORDER_FIXED)
+            continue;
+        struct substring value = subject_value(subject, field->key);
+        if (value.text && fixed_position(field, value) == field->fixed.count)
             return false;
     }
     return true;
@@ -142,11 +144,11 @@ static void project_config(struct projection *projection, const struct subject *
 static void project_field(struct projection *projection, struct field *field,
                           const struct subject *subject, const struct strings *named)
 {
-    struct slice value = subject_value(subject, field->key);
+    struct substring value = subject_value(subject, field->key);
     if (strcmp(field->key, ".fullname") == 0) {
         buffer_clear(&projection->name);
         subject_name_without(subject, named, &projection->name);
-        value = (struct slice){buffer_text(&projection->name), projection->name.size};
+        value = (struct substring){buffer_text(&projection->name), projection->name.size};
     }
     projection->slots[field->slot] = atoms_add(&field->values, value.text, value.length);
 }
@@ -229,8 +231,8 @@ static int compare_in_field(const struct field *field, const struct atom *a, con
     if (x && y && field->order == ORDER_FIRST) {
         order = ORDER(x->index, y->index);
     } else if (x && y && field->order == ORDER_FIXED) {
-        order = ORDER(fixed_position(field, (struct slice){x->bytes, x->size}),
-                      fixed_position(field, (struct slice){y->bytes, y->size}));
+        order = ORDER(fixed_position(field, (struct substring){x->bytes, x->size}),
+                      fixed_position(field, (struct substring){y->bytes, y->size}));
     } else if (field->order == ORDER_NUM) {
         double p = number_in(tuple_value(a, field)), q = number_in(tuple_value(b, field));
         order = isnan(p) || isnan(q) ? ORDER(isnan(p) != 0, isnan(q) != 0) : ORDER(p, q);

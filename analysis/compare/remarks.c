@@ -98,7 +98,8 @@ void remark_on_sources(const struct tables *tables, struct notes *notes)
     }
 }
 
-static void compare_origins(const struct origin *old, const struct origin *new, struct notes *notes)
+static void compare_origins(const struct file_origin *old, const struct file_origin *new,
+                            struct notes *notes)
 {
     const char *build = old->values[ORIGIN_BUILD_ID];
     if (build && build == new->values[ORIGIN_BUILD_ID] && old->path != new->path)
@@ -120,7 +121,7 @@ void remark_on_origins(const struct tables *tables, struct notes *notes)
          cell++) {
         if (!cell->base)
             continue;
-        const struct origin *old = cell->base->sample->origin, *new = cell->sample->origin;
+        const struct file_origin *old = cell->base->sample->origin, *new = cell->sample->origin;
         if (!previous || previous->base->sample->origin != old || previous->sample->origin != new)
             compare_origins(old, new, notes);
         previous = cell;

@@ -12,23 +12,12 @@ const char *const origin_keys[ORIGIN_KEYS] = {
     [ORIGIN_ALLOCATOR] = "allocator", [ORIGIN_KERNEL] = "kernel",
 };
 
-/* A unit as one file writes it. */
-struct written_unit {
-    char *tidy;
-    double factor;
-    const char *source;
-    const struct atom *atom; /* NULL until a measurement is kept: units sort by that moment */
-    struct sample *latest;   /* where its last measurement went, and so mostly the next */
-};
-
 /* The state of reading one file. */
 struct intake {
     struct samples *samples;
     struct subject subject;
-    struct origin origin;
-    struct atoms spellings;
-    struct written_unit *units; /* by the index of the spelling */
-    size_t unit_count, result_count;
+    struct file_origin origin;
+    size_t result_count, lost_count;
     bool failed;
     struct error *err;
 };
@@ -73,14 +62,21 @@ void samples_free(struct samples *samples)
 {
     if (!samples)
         return;
-    struct sample *sample = samples->first;
-    HASH_CLEAR(hh, samples->first);
-    for (struct sample *next; sample; sample = next) {
-        next = sample->hh.next;
+    for (struct sample *sample = hash_first(&samples->all); sample; sample = hash_next(sample)) {
         free(sample->values);
         strings_free(&sample->varying);
-        free(sample);
     }
+    for (struct failure_rates *rates = hash_first(&samples->failure_rates); rates;
+         rates = hash_next(rates))
+        free(rates->values);
+    for (struct spelling *unit = hash_first(&samples->spellings); unit; unit = hash_next(unit))
+        free(unit->tidy);
+    for (size_t i = 0; i < samples->lost_count; i++)
+        free(samples->lost[i].text);
+    free(samples->lost);
+    hash_free(&samples->all);
+    hash_free(&samples->failure_rates);
+    hash_free(&samples->spellings);
     projection_free(&samples->groups);
     projection_free(&samples->rows);
     projection_free(&samples->columns);
@@ -91,34 +87,33 @@ void samples_free(struct samples *samples)
     atoms_free(&samples->units);
     atoms_free(&samples->texts);
     atoms_free(&samples->origins);
-    unit_facts_free(samples->facts);
+    hash_free(&samples->facts);
     strings_free(&samples->problems);
     free(samples);
 }
 
-static struct written_unit *written_unit(struct intake *intake, const char *spelling)
+static struct spelling *spelling_of(struct samples *samples, const char *text)
 {
-    size_t index = atoms_add_text(&intake->spellings, spelling)->index;
-    if (index == intake->unit_count) {
-        struct written_unit *unit = ARRAY_PUSH(intake->units, intake->unit_count);
-        unit->tidy = unit_tidy(spelling, &unit->factor);
+    struct spelling *unit = hash_get(&samples->spellings, text, strlen(text), sizeof *unit);
+    if (!unit->text) {
+        unit->text = hash_key(unit);
+        unit->tidy = unit_tidy(text, &unit->factor);
     }
-    return &intake->units[index];
+    return unit;
 }
 
-static struct sample *sample_at(struct intake *intake, const struct address *address)
+static struct sample *sample_at(struct intake *intake, const struct address *address,
+                                const struct spelling *unit)
 {
     struct samples *samples = intake->samples;
-    struct sample *sample;
-    HASH_FIND(hh, samples->first, address, sizeof *address, sample);
-    if (sample)
+    struct sample *sample = hash_get(&samples->all, address, sizeof *address, sizeof *sample);
+    if (sample->count)
         return sample;
-    sample = xcalloc(1, sizeof *sample);
-    sample->address = *address;
-    sample->origin =
-        (const void *)atoms_add(&samples->origins, &intake->origin, sizeof intake->origin)->bytes;
-    sample->residue = samples->residue.tuple;
-    HASH_ADD(hh, samples->first, address, sizeof sample->address, sample);
+    const struct atom *origin =
+        atoms_add(&samples->origins, &intake->origin, sizeof intake->origin);
+    *sample = (struct sample){*address, .spelling = unit, .origin = (const void *)origin->bytes,
+                              .residue = samples->residue.tuple};
+    samples->count++;
     return sample;
 }
 
@@ -158,21 +153,52 @@ static bool locate(struct intake *intake, struct address *address)
     return true;
 }
 
+static bool is_listed(const struct samples *samples, const struct subject *subject)
+{
+    return projection_keeps(&samples->groups, subject) &&
+           projection_keeps(&samples->rows, subject) &&
+           projection_keeps(&samples->columns, subject) &&
+           projection_keeps(&samples->ignored, subject);
+}
+
+/* `name` is NULL if it is not known, and that of a test says nothing of what was lost. */
+static bool take_loss(struct intake *intake, const char *name, const char *cause, size_t line)
+{
+    struct samples *samples = intake->samples;
+    struct subject *subject = &intake->subject;
+    subject->name = name && starts_with(name, "Benchmark") ? name + strlen("Benchmark") : NULL;
+    bool keeps;
+    if (!filter_apply(samples->filter, subject, NULL, NULL, &keeps, intake->err))
+        return false;
+    if (keeps && is_listed(samples, subject) && intake->lost_count++ < PROBLEMS_KEPT)
+        *ARRAY_PUSH(samples->lost, samples->lost_count) =
+            (struct lost_result){atoms_add_text(&samples->texts, subject->file)->bytes,
+                                 xprintf("%s:%zu: %.500s %s", intake->origin.path, line,
+                                         name ? name : "the run", cause)};
+    return true;
+}
+
+/* Whether it is new, and the start of one that is not. */
+static bool is_cut_unit(const struct samples *samples, const char *text)
+{
+    const struct spelling *unit = hash_first(&samples->spellings);
+    while (unit && !starts_with(unit->text, text))
+        unit = hash_next(unit);
+    return unit && !hash_find(&samples->spellings, text, strlen(text));
+}
+
 static bool take_result(struct intake *intake, const struct result *result)
 {
     struct samples *samples = intake->samples;
     struct subject *subject = &intake->subject;
     intake->result_count++;
     subject->name = result->name + strlen("Benchmark");
-    if (!projection_keeps(&samples->groups, subject) ||
-        !projection_keeps(&samples->rows, subject) ||
-        !projection_keeps(&samples->columns, subject) ||
-        !projection_keeps(&samples->ignored, subject))
+    if (!is_listed(samples, subject))
         return true;
     struct address address = {0};
     for (size_t i = 0; i < result->count; i++) {
         const struct measurement *measurement = &result->values[i];
-        struct written_unit *unit = written_unit(intake, measurement->unit);
+        struct spelling *unit = spelling_of(samples, measurement->unit);
         bool keeps;
         if (!filter_apply(samples->filter, subject, measurement->unit, unit->tidy, &keeps,
                           intake->err))
@@ -187,10 +213,17 @@ static bool take_result(struct intake *intake, const struct result *result)
             return error_set(intake->err, "more units than the limit of %d", UNITS_LIMIT);
         address.unit = unit->atom;
         if (!unit->latest || memcmp(&unit->latest->address, &address, sizeof address) != 0)
-            unit->latest = sample_at(intake, &address);
+            unit->latest = sample_at(intake, &address, unit);
         struct sample *sample = unit->latest;
         *ARRAY_PUSH(sample->values, sample->count) = measurement->value * unit->factor;
         track_mixing(sample, &samples->residue, unit->source);
+    }
+    double rate;
+    if (address.group && result_get(result, FAILURES_UNIT, &rate)) {
+        address.unit = NULL;
+        struct failure_rates *rates =
+            hash_get(&samples->failure_rates, &address, sizeof address, sizeof *rates);
+        *ARRAY_PUSH(rates->values, rates->count) = rate;
     }
     return true;
 }
@@ -203,7 +236,7 @@ static void take_comment(struct intake *intake, const char *key, const char *val
     while (length > 0 && strchr(" \t", value[length - 1]))
         length--;
     if (length > 0 && starts_with(key, source))
-        written_unit(intake, key + strlen(source))->source =
+        spelling_of(intake->samples, key + strlen(source))->source =
             atoms_add(texts, value, strcspn(value, " \t,;:"))->bytes;
     for (size_t i = 0; i < ORIGIN_KEYS; i++)
         if (strcmp(key, origin_keys[i]) == 0)
@@ -228,11 +261,20 @@ static void take_unit_fact(struct intake *intake, const struct record *record)
 static void take_record(void *context, const struct record *record)
 {
     struct intake *intake = context;
+    const struct result *result = record->result;
     if (intake->failed)
         return;
     switch (record->kind) {
     case RECORD_RESULT:
-        intake->failed = !take_result(intake, record->result);
+        if (record->unterminated &&
+            is_cut_unit(intake->samples, result->values[result->count - 1].unit))
+            intake->failed = !take_loss(intake, result->name, LINE_CUT_OFF, record->line);
+        intake->failed = intake->failed || !take_result(intake, result);
+        break;
+    case RECORD_FAILURE:
+        intake->subject.config_unknown = record->before_config;
+        intake->failed = !take_loss(intake, record->key, record->value, record->line);
+        intake->subject.config_unknown = false;
         break;
     case RECORD_CONFIG:
         intake->failed =
@@ -256,6 +298,7 @@ static struct intake intake_start(struct samples *samples, const char *path, con
                                   struct error *err)
 {
     struct intake intake = {.samples = samples, .err = err};
+    samples->all_lost = false;
     intake.origin.path = atoms_add_text(&samples->texts, path)->bytes;
     /* A version that no projection has seen, since each holds on to its latest tuple. */
     intake.subject.version = samples->groups.version;
@@ -265,13 +308,17 @@ static struct intake intake_start(struct samples *samples, const char *path, con
 
 static bool intake_finish(struct intake *intake, bool ok)
 {
-    for (size_t i = 0; i < intake->unit_count; i++)
-        free(intake->units[i].tidy);
-    free(intake->units);
-    atoms_free(&intake->spellings);
+    for (struct spelling *unit = hash_first(&intake->samples->spellings); unit;
+         unit = hash_next(unit))
+        unit->source = NULL;
     subject_free(&intake->subject);
     if (!ok || intake->failed)
         return false;
+    struct samples *samples = intake->samples;
+    samples->all_lost = intake->result_count == 0 && intake->lost_count > 0;
+    if (samples->all_lost)
+        return error_set(intake->err, "%s has no benchmark results; %s", intake->origin.path,
+                         samples->lost[samples->lost_count - 1].text);
     if (intake->result_count == 0)
         return error_set(intake->err,
                          "%s has no benchmark results, which are lines such as 'BenchmarkSum 100 "

@@ -3,7 +3,9 @@
 
 #include "analysis/compare/filter.h"
 #include "analysis/compare/projection.h"
+#include "base/hash.h"
 #include "benchfmt/units.h"
+#include "stats/limit.h"
 
 enum { COLUMNS_LIMIT = 1000, UNITS_LIMIT = 1000, GROUPS_LIMIT = 100000, PROBLEMS_KEPT = 1000 };
 
@@ -19,7 +21,7 @@ enum origin_key {
 extern const char *const origin_keys[ORIGIN_KEYS];
 
 /* Equal strings are equal pointers. NULL is unknown. */
-struct origin {
+struct file_origin {
     const char *path;
     const char *values[ORIGIN_KEYS];
 };
@@ -29,16 +31,32 @@ struct address {
     const struct atom *group, *unit, *row, *column;
 };
 
+/* A unit as files write it. */
+struct spelling {
+    const char *text;
+    char *tidy;
+    double factor;
+    const struct atom *atom; /* NULL until a measurement is kept: units sort by that moment */
+    const char *source;      /* in the file that is being read */
+    struct sample *latest;   /* where its last measurement went, and so mostly the next */
+};
+
 struct sample {
     struct address address;
     double *values;
     size_t count;
-    const struct origin *origin; /* of the first value */
+    const struct spelling *spelling;  /* of the first value */
+    const struct file_origin *origin; /* of the first value */
     /* What counted it, from `# source UNIT: WORD`, and another if its values disagree; or NULL. */
     const char *source, *other_source;
     const struct atom *residue; /* of the first value */
     struct strings varying;     /* the residue's keys in which its values differ */
-    UT_hash_handle hh;
+};
+
+/* A sign that a file lacks results which it should have. */
+struct lost_result {
+    const char *label; /* of the file */
+    char *text;        /* "new.txt:11: BenchmarkPut failed" */
 };
 
 /* As given to the flags of these names. */
@@ -53,8 +71,15 @@ struct samples {
     const char *ignore; /* borrowed from the arrangement */
     struct filter *filter;
     struct atoms units, texts, origins;
-    struct unit_facts *facts;
-    struct sample *first;    /* a uthash map */
+    struct hash facts;     /* see unit_facts_add */
+    struct hash spellings; /* by their texts */
+    struct hash all;       /* struct sample, by address */
+    size_t count;
+    /* struct failure_rates, by an address without a unit. A filter on units does not hide them. */
+    struct hash failure_rates;
+    struct lost_result *lost; /* the first few of each file */
+    size_t lost_count;
+    bool all_lost;           /* that is why the latest file could not be read */
     struct strings problems; /* the first few, as "file:line: text" */
     size_t problem_count;
 };

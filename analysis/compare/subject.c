@@ -56,53 +56,57 @@ void subject_free(struct subject *subject)
     free(subject->settings);
 }
 
-static struct slice whole(const char *text)
+struct substring substring_of(const char *text)
 {
-    return (struct slice){text, strlen(text)};
+    return (struct substring){text, strlen(text)};
 }
 
-bool slice_is(struct slice slice, const char *text)
+bool substring_is(struct substring part, const char *text)
 {
-    return strlen(text) == slice.length && memcmp(slice.text, text, slice.length) == 0;
+    return strlen(text) == part.length && memcmp(part.text, text, part.length) == 0;
 }
 
 /* The part that starts with the slash at `at`. It is empty at `end`. */
-static struct slice part_at(const char *at, const char *end)
+static struct substring part_at(const char *at, const char *end)
 {
     const char *slash = at < end ? memchr(at + 1, '/', (size_t)(end - at - 1)) : NULL;
-    return (struct slice){at, (size_t)((slash ? slash : end) - at)};
+    return (struct substring){at, (size_t)((slash ? slash : end) - at)};
 }
 
-static bool part_has_key(struct slice part, const char *key)
+static bool part_has_key(struct substring part, const char *key)
 {
     size_t length = strlen(key);
     return part.length > length && part.text[length] == '=' && !memcmp(part.text, key, length);
 }
 
-static struct slice part_value(const char *name, const char *key)
+static struct substring part_value(const char *name, const char *key)
 {
     const char *end = name + name_stem_length(name);
     if (*end && strcmp(key, "/gomaxprocs") == 0)
-        return whole(end + 1);
-    for (struct slice part = part_at(name + name_base_length(name), end); part.length;
+        return substring_of(end + 1);
+    for (struct substring part = part_at(name + name_base_length(name), end); part.length;
          part = part_at(part.text + part.length, end))
         if (part_has_key(part, key))
-            return (struct slice){part.text + strlen(key) + 1, part.length - strlen(key) - 1};
-    return whole("");
+            return (struct substring){part.text + strlen(key) + 1, part.length - strlen(key) - 1};
+    return substring_of("");
 }
 
-struct slice subject_value(const struct subject *subject, const char *key)
+struct substring subject_value(const struct subject *subject, const char *key)
 {
+    if (!subject->name && key_is_of_name(key))
+        return (struct substring){0};
     if (*key == '/')
         return part_value(subject->name, key);
     if (strcmp(key, ".name") == 0)
-        return (struct slice){subject->name, name_base_length(subject->name)};
+        return (struct substring){subject->name, name_base_length(subject->name)};
     if (strcmp(key, ".fullname") == 0)
-        return whole(subject->name);
+        return substring_of(subject->name);
     if (strcmp(key, ".file") == 0)
-        return whole(subject->file);
+        return substring_of(subject->file);
+    if (subject->config_unknown)
+        return (struct substring){0};
     const struct setting *setting = find_setting(subject, key);
-    return whole(setting ? setting->value : "");
+    return substring_of(setting ? setting->value : "");
 }
 
 bool key_is_of_name(const char *key)
@@ -130,7 +134,7 @@ void subject_name_without(const struct subject *subject, const struct strings *k
         buffer_puts(out, "*");
     else
         buffer_append(out, name, base);
-    for (struct slice part = part_at(name + base, end); part.length;
+    for (struct substring part = part_at(name + base, end); part.length;
          part = part_at(part.text + part.length, end)) {
         bool taken = false;
         for (size_t i = 0; i < keys->count; i++)

@@ -11,8 +11,9 @@ struct setting {
 
 /* Starts zeroed. */
 struct subject {
-    const char *file; /* its label */
-    const char *name; /* without "Benchmark" */
+    const char *file;    /* its label */
+    const char *name;    /* without "Benchmark"; NULL if it is not known */
+    bool config_unknown; /* the settings may be another package's */
     struct setting *settings;
     size_t setting_count;
     size_t version; /* changes with anything but the name */
@@ -26,15 +27,16 @@ bool subject_configure(struct subject *subject, const char *key, const char *val
 void subject_free(struct subject *subject);
 
 /* Borrowed bytes, with no NUL after them. */
-struct slice {
+struct substring {
     const char *text;
     size_t length;
 };
 
-bool slice_is(struct slice slice, const char *text);
+struct substring substring_of(const char *text);
+bool substring_is(struct substring part, const char *text);
 
-/* The value of .name, .fullname, .file, /key or a config key; empty if there is none. */
-struct slice subject_value(const struct subject *subject, const char *key);
+/* The value of .name, .fullname, .file, /key or a config key: empty if none, NULL if unknown. */
+struct substring subject_value(const struct subject *subject, const char *key);
 bool key_is_of_name(const char *key);
 /* Fails for a key that cannot exist. `special` is the one more dotted key that the caller knows. */
 bool key_check(const char *key, const char *special, struct error *err);

@@ -9,36 +9,6 @@
 
 enum { ADVICE_LIMIT = 50 };
 
-/* Tables that differ only by unit. */
-struct group {
-    const struct table *first, *end;
-};
-
-/* The columns that every row of a group should have. The first is the base. */
-struct expected {
-    const struct atom *columns[COLUMNS_LIMIT];
-    size_t count;
-};
-
-/* A file is expected in every table; a value of any other key only where some unit has it. */
-static void expect_columns(const struct tables *tables, struct group group,
-                           struct expected *expected)
-{
-    const struct projection *columns = &tables->samples->columns;
-    const struct atom **by_index = xcalloc(columns->tuples.count, sizeof *by_index);
-    if (columns->count == 1 && strcmp(columns->fields[0].key, ".file") == 0)
-        for (const struct atom *tuple = columns->tuples.first; tuple; tuple = tuple->hh.next)
-            by_index[tuple->index] = tuple;
-    for (const struct table *table = group.first; table < group.end; table++)
-        for (size_t i = 0; i < table->column_count; i++)
-            by_index[table->columns[i].tuple->index] = table->columns[i].tuple;
-    expected->count = 0;
-    for (size_t i = 0; i < columns->tuples.count; i++)
-        if (by_index[i])
-            expected->columns[expected->count++] = by_index[i];
-    free(by_index);
-}
-
 static void lacks_samples(const struct tables *tables, const struct cell *cell, const char *name,
                           struct gate *gate)
 {
@@ -68,23 +38,23 @@ static void judge_cell(const struct tables *tables, const struct table *table,
                              .old = cell->base->summary.center,
                              .new = cell->summary.center,
                              .significant = cell->significant,
-                             .better = unit_better(tables->samples->facts, table->unit),
+                             .better = unit_better(&tables->samples->facts, table->unit),
                          });
     free(name);
 }
 
 static void judge_row(const struct tables *tables, const struct table *table,
-                      const struct table_row *row, const struct expected *expected,
+                      const struct table_row *row, const struct table_group *group,
                       struct gate *gate)
 {
     char *name = row_name(tables, row);
-    if (expected->count < 2)
+    if (group->column_count < 2)
         gate_lacks(gate, name, table->unit, "its table has no second column to compare with");
-    bool has_base = row_find_cell(row, expected->columns[0]) != NULL;
-    for (size_t i = 0; i < expected->count; i++) {
-        const struct cell *cell = row_find_cell(row, expected->columns[i]);
+    bool has_base = row_find_cell(row, group->columns[0]) != NULL;
+    for (size_t i = 0; i < group->column_count; i++) {
+        const struct cell *cell = row_find_cell(row, group->columns[i]);
         if (!cell) {
-            char *column = tuple_label(&tables->samples->columns, expected->columns[i]);
+            char *column = tuple_label(&tables->samples->columns, group->columns[i]);
             gate_lacks(gate, name, table->unit, "it is missing from %s", *column ? column : "\"\"");
             free(column);
         } else if (has_base && i > 0) {
@@ -95,10 +65,10 @@ static void judge_row(const struct tables *tables, const struct table *table,
 }
 
 /* The table of the group that has the row under a stand-in for the unit; else NULL. */
-static const struct table *find_stand_in(struct group group, const struct atom *row,
+static const struct table *find_stand_in(const struct table_group *group, const struct atom *row,
                                          const char *unit)
 {
-    for (const struct table *table = group.first; table < group.end; table++) {
+    for (const struct table *table = group->first; table < group->end; table++) {
         const char *real_unit = unit_stood_in_for(table->unit);
         if (real_unit && strcmp(real_unit, unit) == 0 && table_find_row(table, row))
             return table;
@@ -107,12 +77,12 @@ static const struct table *find_stand_in(struct group group, const struct atom *
 }
 
 /* Fails each benchmark that has other units, but this one in no column. */
-static void require_unit(const struct tables *tables, struct group group, const char *unit,
-                         struct gate *gate)
+static void require_unit(const struct tables *tables, const struct table_group *group,
+                         const char *unit, struct gate *gate)
 {
-    const struct table *gated = tables_find(tables, group.first->group, unit);
+    const struct table *gated = tables_find(tables, group->first->group, unit);
     struct atoms reported = {0};
-    for (const struct table *table = group.first; table < group.end; table++) {
+    for (const struct table *table = group->first; table < group->end; table++) {
         for (const struct table_row *row = table->rows; row < table->rows + table->row_count;
              row++) {
             size_t count = reported.count;
@@ -131,25 +101,47 @@ static void require_unit(const struct tables *tables, struct group group, const 
     atoms_free(&reported);
 }
 
-static void judge_group(const struct tables *tables, struct group group, struct gate *gate)
+static struct failure_rates rates_at(const struct samples *samples, struct address address,
+                                     const struct atom *column)
 {
-    struct expected expected = {0};
-    expect_columns(tables, group, &expected);
-    for (size_t i = 0; i < gate->count; i++) {
-        const struct table *table = tables_find(tables, group.first->group, gate->limits[i].tidy);
-        for (size_t row = 0; table && row < table->row_count; row++)
-            judge_row(tables, table, &table->rows[row], &expected, gate);
-        require_unit(tables, group, gate->limits[i].tidy, gate);
+    address.column = column;
+    const struct failure_rates *rates =
+        hash_find(&samples->failure_rates, &address, sizeof address);
+    return rates ? *rates : (struct failure_rates){0};
+}
+
+/* Once for each row and column, at the first unit in which the base has the row too. */
+static void judge_failures(const struct tables *tables, const struct table_group *group,
+                           const struct table_row *row, struct hash *done, struct gate *gate)
+{
+    for (size_t i = 1; i < row->count && row_find_cell(row, group->columns[0]); i++) {
+        struct address address = row->cells[i].sample->address;
+        address.unit = NULL;
+        struct failure_rates new = rates_at(tables->samples, address, address.column);
+        if (!new.count || hash_find(done, &address, sizeof address))
+            continue;
+        hash_add(done, &address, sizeof address, 0);
+        char *name = cell_name(tables, &row->cells[i]);
+        gate_judge_failures(gate, name, rates_at(tables->samples, address, group->columns[0]), new,
+                            tables->alpha);
+        free(name);
     }
 }
 
 void tables_judge(const struct tables *tables, struct gate *gate)
 {
-    const struct table *last = tables->items + tables->count;
-    struct group group = {tables->items, tables->items};
-    for (; gate->count && group.first < last; group.first = group.end) {
-        while (group.end < last && group.end->group == group.first->group)
-            group.end++;
-        judge_group(tables, group, gate);
+    struct hash done = {0};
+    for (struct table_group group = {0}; gate->count && tables_next_group(tables, &group);) {
+        for (size_t i = 0; i < gate->count; i++) {
+            const struct table *table =
+                tables_find(tables, group.first->group, gate->limits[i].tidy);
+            for (size_t row = 0; table && row < table->row_count; row++)
+                judge_row(tables, table, &table->rows[row], &group, gate);
+            require_unit(tables, &group, gate->limits[i].tidy, gate);
+        }
+        for (const struct table *table = group.first; table < group.end; table++)
+            for (size_t row = 0; row < table->row_count; row++)
+                judge_failures(tables, &group, &table->rows[row], &done, gate);
     }
+    hash_free(&done);
 }

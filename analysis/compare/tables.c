@@ -172,7 +172,7 @@ static size_t add_table(struct builder *builder, struct cell *cells, size_t avai
     struct table *table = ARRAY_PUSH(tables->items, tables->count);
     table->group = first->group;
     table->unit = first->unit->bytes;
-    table->exact = unit_is_exact(tables->samples->facts, table->unit);
+    table->exact = unit_is_exact(&tables->samples->facts, table->unit);
     size_t count = 0;
     for (struct table_row *row = NULL; count < available; count++, row->count++) {
         const struct address *address = &cells[count].sample->address;
@@ -209,8 +209,8 @@ struct tables *tables_new(struct samples *samples, double alpha, double confiden
     projection_sort(&samples->groups);
     projection_sort(&samples->rows);
     projection_sort(&samples->columns);
-    tables->cells = xcalloc(HASH_COUNT(samples->first), sizeof *tables->cells);
-    for (struct sample *sample = samples->first; sample; sample = sample->hh.next) {
+    tables->cells = xcalloc(samples->count, sizeof *tables->cells);
+    for (struct sample *sample = hash_first(&samples->all); sample; sample = hash_next(sample)) {
         ARRAY_SORT(sample->values, sample->count, order_doubles);
         tables->cells[tables->cell_count++].sample = sample;
     }
@@ -241,6 +241,26 @@ void tables_free(struct tables *tables)
     free(tables->items);
     free(tables->cells);
     free(tables);
+}
+
+/* A file is expected in every table; a value of any other key only where some unit has it. */
+bool tables_next_group(const struct tables *tables, struct table_group *group)
+{
+    const struct projection *columns = &tables->samples->columns;
+    const struct table *last = tables->items + tables->count;
+    group->first = group->end = group->end ? group->end : tables->items;
+    memset(group->columns, 0, columns->tuples.count * sizeof *group->columns);
+    if (columns->count == 1 && strcmp(columns->fields[0].key, ".file") == 0)
+        for (const struct atom *tuple = columns->tuples.first; tuple; tuple = tuple->hh.next)
+            group->columns[tuple->index] = tuple;
+    for (; group->end < last && group->end->group == group->first->group; group->end++)
+        for (size_t i = 0; i < group->end->column_count; i++)
+            group->columns[group->end->columns[i].tuple->index] = group->end->columns[i].tuple;
+    group->column_count = 0;
+    for (size_t i = 0; i < columns->tuples.count; i++)
+        if (group->columns[i])
+            group->columns[group->column_count++] = group->columns[i];
+    return group->first < last;
 }
 
 static int compare_with_table(const void *key, const void *element)

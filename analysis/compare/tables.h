@@ -51,6 +51,16 @@ struct tables {
 struct tables *tables_new(struct samples *samples, double alpha, double confidence);
 void tables_free(struct tables *tables);
 
+/* Tables that differ only by unit, and the columns that each of their rows should have. */
+struct table_group {
+    const struct table *first, *end;
+    const struct atom *columns[COLUMNS_LIMIT]; /* the first is the base */
+    size_t column_count;
+};
+
+/* Steps on from a group, or from a zeroed one to the first. False after the last. */
+bool tables_next_group(const struct tables *tables, struct table_group *group);
+
 /* Each of these is NULL if there is none, and the last two accept NULL, so that they chain. */
 const struct table *tables_find(const struct tables *tables, const struct atom *group,
                                 const char *unit);

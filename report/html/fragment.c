@@ -12,10 +12,12 @@ static void put_heading(struct document *document, const char *text)
 static void put_paragraph(struct document *document, const struct paragraph *paragraph)
 {
     struct buffer *out = document->out;
-    buffer_puts(out, "<p>");
+    bool has_sentence = paragraph->strong || paragraph->text;
+    buffer_puts(out, has_sentence ? "<p>" : "");
     html_wrap(out, "<strong>", paragraph->strong ? paragraph->strong : "", "</strong>");
     html_escape(out, paragraph->text ? paragraph->text : "");
-    buffer_puts(out, paragraph->items.count ? "</p>\n<ul>\n" : "</p>\n");
+    buffer_puts(out, has_sentence ? "</p>\n" : "");
+    buffer_puts(out, paragraph->items.count ? "<ul>\n" : "");
     for (size_t i = 0; i < paragraph->items.count; i++) {
         buffer_puts(out, "<li>");
         html_wrap(out, "", paragraph->terms.count ? paragraph->terms.items[i] : "", ": ");

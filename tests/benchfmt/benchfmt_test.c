@@ -37,9 +37,10 @@ TEST(only_the_start_of_a_line_decides_its_kind)
 
 TEST(values_read_as_in_go)
 {
-    assert_records("BenchmarkA 1 0x1p4 x\r\nBenchmarkB\u00a0-1\u20031_000 y\rBenchmarkC 1 1e999 x",
-                   "1 BenchmarkA 16 x|2 BenchmarkB 1000 y|"
-                   "3 problem=parsing measurement: value out of range|");
+    assert_records(
+        "BenchmarkA 1 0x1p4 x\r\nBenchmarkB\u00a0-1\u20031_000 y\rBenchmarkC 1 1e999 x\n",
+        "1 BenchmarkA 16 x|2 BenchmarkB 1000 y|"
+        "3 problem=parsing measurement: value out of range|");
 }
 
 static void keep_value(void *value, const struct record *record)
@@ -105,7 +106,7 @@ static void read_in_every_way(const struct buffer *text)
     struct import import = {0};
     import_libtest(&import, text->data, text->size, &err);
     import_gbench(&import, text->data, text->size, &err);
-    import_criterion(&import, text, text, &err);
+    import_criterion(&import, "input", text, text, &err);
     assert_true(benchfmt_parse(import.lines.data, import.lines.size, describe, &out, &err));
     assert_null(strstr(buffer_text(&out), "problem="));
     import_free(&import);

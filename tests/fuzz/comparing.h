@@ -13,6 +13,7 @@ static inline void report_tables(struct file_comparison *comparison)
     compare_report(comparison, &format_text, &out, &out);
     compare_report(comparison, &format_csv, &out, &out);
     compare_report(comparison, &format_markdown, &out, &out);
+    compare_report(comparison, &format_json, &out, &out);
     compare_report(comparison, &format_html, &out, &out);
     REQUIRE(strlen(buffer_text(&out)) == out.size);
     buffer_free(&out);
@@ -27,7 +28,7 @@ static inline void compare_texts(const struct arrangement *arrangement, const ch
     struct file_comparison comparison = {samples, .gate = &gate};
     if (samples && (!*limits || gate_parse(limits, &gate, &err)) &&
         samples_parse(samples, old->data, old->size, "old", &err) &&
-        (!new->size || samples_parse(samples, new->data, new->size, "new", &err)) && samples->first)
+        (!new->size || samples_parse(samples, new->data, new->size, "new", &err)) && samples->count)
         report_tables(&comparison);
     file_comparison_free(&comparison);
     gate_free(&gate);
