@@ -1,160 +1,7 @@
-/* cperf doctor: what this machine can count and sample, why not, and what will add noise. */
-#include "base/memory.h"
+/* `cperf doctor`. */
+#include "runner/probe/doctor.h"
 #include "cli/commands.h"
-#include "counters/callgrind/callgrind.h"
-#include "counters/pmu/kernel.h"
-#include "counters/pmu/noise.h"
-#include "counters/pmu/pfm.h"
-#include "pprof/sample/sampler.h"
-#include "runner/instruments/counting/units.h"
-
-#include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
-enum { LABEL_WIDTH = 20, PAGE_WIDTH = 100 };
-
-/* A label, and beside it a text that is folded at blanks. */
-PRINTF_LIKE(3)
-static void row(struct buffer *out, const char *label, const char *format, ...)
-{
-    struct error whole;
-    va_list args;
-    va_start(args, format);
-    vsnprintf(whole.text, sizeof whole.text, format, args);
-    va_end(args);
-    for (const char *text = whole.text; *text; label = "") {
-        const size_t room = PAGE_WIDTH - LABEL_WIDTH;
-        const char *blank = strlen(text) > room ? memrchr(text, ' ', room + 1) : NULL;
-        size_t length = blank ? (size_t)(blank - text) : strlen(text);
-        buffer_printf(out, "  %-*s%.*s\n", LABEL_WIDTH - 2, label, (int)length, text);
-        text += length + (blank != NULL);
-    }
-}
-
-static size_t count_slots(const struct pmu *pmu)
-{
-    struct event event;
-    struct error ignored;
-    struct members members = {0};
-    event_parse("instructions", &event, &ignored);
-    pmu_aim(pmu, &event);
-    while (members.count < MAX_GROUP) {
-        members.events[members.count++] = &event;
-        if (!pmu_fits(pmu, &members))
-            return members.count - 1;
-    }
-    return members.count;
-}
-
-static void show_pmu(const struct pmu *pmu, struct buffer *out)
-{
-    if (pmu->usable)
-        row(out, "PMU", "yes: it counts a known loop truly, and has room for %zu events in a pass",
-            count_slots(pmu));
-    else
-        row(out, "PMU", "no: %s", pmu->why_not.text);
-    if (pmu->core_type)
-        row(out, "core type", "%s, %d CPUs of a hybrid; -pin chooses another", pmu->core_type,
-            CPU_COUNT(&pmu->cpus));
-    if (libpfm_cpu())
-        row(out, "event names", "generic, raw, and libpfm4's for %s", libpfm_cpu());
-    else
-        row(out, "event names", "generic and raw; a newer libpfm4 may know this CPU's own");
-}
-
-static void show_counter(const char *name, const struct pmu *pmu, struct buffer *out)
-{
-    struct event event;
-    struct error why_not;
-    event_parse(name, &event, &why_not);
-    struct counter counter = counter_choose(&event, pmu);
-    char *unit = unit_new(&counter, false);
-    if (counter.origin == FROM_NOWHERE)
-        row(out, name, "no: %s",
-            strcmp(counter.why_not, pmu->why_not.text) == 0 ? "needs the PMU" : counter.why_not);
-    else if (counter.origin == FROM_CALLGRIND && !callgrind_installed(&why_not))
-        row(out, name, "no: %s", why_not.text);
-    else
-        row(out, name, "%-10s as %s", origin_name(counter.origin), unit);
-    free(unit);
-    free(counter.why_not);
-}
-
-static void show_counting(const struct pmu *pmu, struct buffer *out)
-{
-    static const char *const names[] = {
-        "cycles",   "instructions", "branch-misses", "cache-misses",
-        "cycles:k", "task-clock",   "page-faults",   "context-switches",
-    };
-    buffer_puts(out, "Counting\n");
-    show_pmu(pmu, out);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        show_counter(names[i], pmu, out);
-}
-
-/* The highest precise_ip with which the event opens for sampling; else -1, and errno says why. */
-static int sampling_precision(const struct event *event)
-{
-    struct perf_event_attr attr = event->attr;
-    attr.disabled = attr.freq = 1;
-    attr.sample_freq = DEFAULT_SAMPLE_HZ;
-    for (int level = event_is_hardware(event) ? 3 : 0; level >= 0; level--) {
-        attr.precise_ip = (unsigned)level & 3;
-        int fd = kernel_open(&attr, 0, -1, -1);
-        if (fd >= 0) {
-            kernel_close(fd);
-            return level;
-        }
-    }
-    return -1;
-}
-
-static bool show_sampler(const char *name, const struct pmu *pmu, const char *use,
-                         struct buffer *out)
-{
-    struct event event;
-    struct error why_not;
-    event_parse(name, &event, &why_not);
-    pmu_aim(pmu, &event);
-    int precision = sampling_precision(&event);
-    if (precision < 0 && errno == EOPNOTSUPP) {
-        row(out, name, "no: this PMU counts, but raises no interrupts");
-    } else if (precision < 0) {
-        pmu_explain_refusal(&event, errno, &why_not);
-        row(out, name, "no: %s", why_not.text);
-    } else if (event_is_hardware(&event)) {
-        row(out, name, "yes, with precise_ip=%d%s", precision, use);
-    } else {
-        row(out, name, "yes%s", use);
-    }
-    return precision >= 0;
-}
-
-static void show_sampling(const struct pmu *pmu, struct buffer *out)
-{
-    static const char used[] = ", and -cpuprofile uses it";
-    buffer_puts(out, "\nSampling\n");
-    if (!pmu->usable)
-        row(out, "cycles", "no: needs the PMU");
-    bool cycles = pmu->usable && show_sampler("cycles", pmu, used, out);
-    bool clock = show_sampler("cpu-clock", pmu, cycles ? "" : used, out);
-    row(out, "timer signal", "yes, for benchmarks, at the kernel's tick rate%s",
-        cycles || clock ? "" : used);
-}
-
-static void show_noise(struct buffer *out)
-{
-    buffer_puts(out, "\nNoise (! marks what will add to it)\n");
-    for (const struct noise_source *source = noise_sources; source->name; source++) {
-        struct error finding;
-        enum noise_level level = source->check(&finding);
-        char *label = xprintf("%s%s", source->name, level == NOISE_NOISY ? " !" : "");
-        row(out, label, "%s", level == NOISE_UNKNOWN ? "not shown by this kernel" : finding.text);
-        free(label);
-    }
-}
+#include "report/capabilities.h"
 
 static int doctor_main(int argc, char **argv)
 {
@@ -162,11 +9,10 @@ static int doctor_main(int argc, char **argv)
     flags_parse(&doctor_command, (const struct flag_set[]){{0}}, argc, argv, &operands);
     if (operands.count + operands.tail_count > 0)
         return command_misused(&doctor_command, "expected no arguments");
-    const struct pmu *pmu = pmu_find(NULL);
+    struct capabilities found = capabilities_probe();
     struct buffer out = {0};
-    show_counting(pmu, &out);
-    show_sampling(pmu, &out);
-    show_noise(&out);
+    capabilities_text(&found, &out);
+    capabilities_free(&found);
     return command_print(&doctor_command, &out, EXIT_FINE);
 }
 

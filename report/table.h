@@ -30,6 +30,7 @@ struct report_cell {
 struct report_table {
     struct strings caption; /* "key: value" lines that say what the table is about */
     size_t levels;          /* of headings above the titles */
+    bool at_margin; /* text does not indent it, so that scripts can match a row by its start */
     struct report_column *columns;
     size_t column_count;
     struct report_cell *cells; /* in reading order; one that is absent is blank */

@@ -150,12 +150,13 @@ static void size_strips(struct setter *setter)
 {
     const struct report_table *table = setter->table;
     size_t count = table->column_count * STRIPS;
+    bool is_indented = !table->at_margin && !table_has_groups(table);
     struct strip *strips = setter->strips = xcalloc(count + 2, sizeof *strips);
     for (size_t i = 0; i < table->column_count; i++) {
         const struct report_column *column = &table->columns[i];
         struct strip *own = &strips[i * STRIPS];
         own[TEXT].stretches = column->starts_group;
-        own[TEXT].margin = column->starts_group ? " │ " : i || !table_has_groups(table) ? "  " : "";
+        own[TEXT].margin = column->starts_group ? " │ " : i || is_indented ? "  " : "";
         own[DETAIL].margin = column->kind == COLUMN_ESTIMATE ? " ± " : " ";
         own[MARKS].margin = " ";
     }

@@ -12,6 +12,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* In the order in which they may have the program beside them. */
+#define PROFILE_PATHS(options)                                                                     \
+    {                                                                                              \
+        (options)->cpu_path, (options)->count_path, (options)->heap_path                           \
+    }
+
 /* For the caller to free; NULL if nothing can stand beside it. */
 static char *path_beside(const char *profile)
 {
@@ -21,7 +27,7 @@ static char *path_beside(const char *profile)
 enum instrument_status profiles_check_program(const struct profile_options *options,
                                               const char *output, struct error *err)
 {
-    const char *paths[] = {options->count_path, options->cpu_path, options->heap_path};
+    const char *paths[] = PROFILE_PATHS(options);
     enum instrument_status status = INSTRUMENT_OK;
     for (size_t i = 0; i < COUNT_OF(paths) && status == INSTRUMENT_OK; i++) {
         char *program = output ? xstrdup(output) : path_beside(paths[i]);
@@ -86,27 +92,39 @@ static char *write_with_program(const struct profile_file *file, const char *pro
     return ok ? kept : NULL;
 }
 
-bool profiles_save(const struct instruments *instruments, const char *program, struct notes *notes,
-                   struct error *err)
+/* `*kept` is where an earlier profile has put the program, or NULL. */
+static bool save(const struct profile_file *file, const char *program, char **kept,
+                 struct notes *notes, struct error *err)
 {
+    char *beside = program && !*kept ? path_beside(file->path) : NULL;
+    if (!beside) {
+        if (*kept)
+            refer_to(file->profile, program, *kept);
+        return profile_write(file->profile, file->path, err);
+    }
+    *kept = write_with_program(file, program, beside, err);
+    if (*kept)
+        notes_add(
+            notes,
+            "the program is kept as %s, since the profile refers to it; -o names another place.",
+            beside);
+    free(beside);
+    return *kept;
+}
+
+bool profiles_save(const struct instruments *instruments, const struct profile_options *options,
+                   const char *program, struct notes *notes, struct error *err)
+{
+    const char *paths[] = PROFILE_PATHS(options);
     struct profile_file files[MAX_INSTRUMENTS];
     bool ok = instruments_finish(instruments, files, notes, err);
     char *kept = NULL;
-    for (const struct profile_file *file = files; file < files + MAX_INSTRUMENTS; file++) {
-        if (!file->profile)
-            continue;
-        char *beside = program && !kept ? path_beside(file->path) : NULL;
-        if (kept)
-            refer_to(file->profile, program, kept);
-        if (beside && (kept = write_with_program(file, program, beside, err)))
-            notes_add(notes,
-                      "the program is kept as %s, since the profile refers to it; -o names another "
-                      "place.",
-                      beside);
-        ok &= beside ? kept != NULL : profile_write(file->profile, file->path, err);
-        free(beside);
-        profile_free(file->profile);
-    }
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        for (const struct profile_file *file = files; file < files + MAX_INSTRUMENTS; file++)
+            if (file->profile && file->path == paths[i])
+                ok &= save(file, program, &kept, notes, err);
+    for (size_t i = 0; i < MAX_INSTRUMENTS; i++)
+        profile_free(files[i].profile);
     free(kept);
     return ok;
 }

@@ -9,5 +9,5 @@ enum instrument_status profiles_check_program(const struct profile_options *opti
                                               const char *output, struct error *err);
 
 /* `program` is the one to keep, or NULL. It and its profile are replaced together or not at all. */
-bool profiles_save(const struct instruments *instruments, const char *program, struct notes *notes,
-                   struct error *err);
+bool profiles_save(const struct instruments *instruments, const struct profile_options *options,
+                   const char *program, struct notes *notes, struct error *err);

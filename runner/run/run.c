@@ -112,7 +112,8 @@ static bool run_selection(struct run *run, const struct program *program,
         run_job(run, job_make(program, benchmark, run->options, i % cpu_values), i);
     }
     return !run->listener_failed &&
-           profiles_save(&run->instruments, keep_program ? program->path : NULL, notes, run->err) &&
+           profiles_save(&run->instruments, &run->options->profiles,
+                         keep_program ? program->path : NULL, notes, run->err) &&
            (!run->failures.count || name_failures(run, run->err));
 }
 

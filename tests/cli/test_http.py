@@ -35,6 +35,16 @@ class Counts(Case):
         self.assertIn("Total data:   515 bytes", done.stderr)
         self.assertEqual(sum(map(int, re.findall(r"\[ *(\d+)\] \|", done.stderr))), 103)
 
+    def test_failed_requests_get_a_warning_and_a_clean_run_still_has_the_unit(self):
+        with servers.scripted(lambda number: 500 if number % 10 else 200) as server:
+            failing = load("-n", 40, "-c", 4, server.url)
+        self.assertIn("Warning: 36 of 40 requests failed", failing.stderr)
+        self.assertEqual(failing.values["failures/op"], 0.9)
+        with servers.scripted() as server:
+            clean = load("-n", 40, "-c", 4, server.url)
+        self.assertNotIn("Warning", clean.stderr)
+        self.assertEqual(clean.values["failures/op"], 0)
+
     def test_a_duration_waits_for_the_requests_under_way(self):
         with servers.scripted(lambda _: time.sleep(0.03) or 200) as server:
             done = load("-z", "200ms", "-n", 1, "-c", 4, server.url)

@@ -2,12 +2,23 @@
 
 import itertools
 import os
+import signal
+import subprocess
 
+from pprof_file import Profile
 from support import CPERF, PROGRAMS, Case, build, cperf, run
 
 QUICK = ["-counters", "none", "-benchtime", "1x"]
 SOURCE = PROGRAMS / "sum.c"
 GZIP, ELF = b"\x1f\x8b", b"\x7fELF"
+PASSES_THEN_MISBEHAVES = """
+#include <cperf.h>
+#include <stdlib.h>
+#include <unistd.h>
+CPERF_BENCH(First) { CPERF_LOOP(b) { void *p = malloc(8); cperf_keep(p); free(p); } }
+CPERF_BENCH(Last) { CPERF_LOOP(b) { LAST; } }
+int main(int argc, char **argv) { return cperf_main(argc, argv); }
+"""
 
 
 class ForgottenValue(Case):
@@ -119,3 +130,42 @@ class KeptProgram(Case):
         ):
             cperf("run", *flags, "-cc", "gcc -O1", SOURCE, *words, status=status)
             self.assertEqual((self.dir / "heap.bin").read_bytes(), before)
+
+    def build_twice(self, *flags):
+        """Profiles a passing program. Returns the words that run another build, and the files."""
+        source = self.write("two.c", PASSES_THEN_MISBEHAVES)
+        words = ["run", "-benchtime", "10x", "-counters", "none", *flags, source]
+        cperf(*words, "-cc", "gcc -O2 -DLAST=", cwd=self.dir)
+        return words, self.files()
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.dir.iterdir()}
+
+    def test_an_interrupted_run_leaves_the_old_profile_with_the_old_program(self):
+        words, before = self.build_twice("-memprofile", "heap")
+        self.assertEqual(set(before), {"two.c", "heap", "heap.bin"})
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGKILL:
+            with subprocess.Popen(
+                [CPERF, *words, "-cc", "gcc -O2 '-DLAST=pause()'"],
+                stdout=subprocess.PIPE,
+                cwd=self.dir,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as process:
+                self.assertTrue(any(line.startswith(b"BenchmarkFirst") for line in process.stdout))
+                process.send_signal(number)
+            self.assertEqual(self.files(), before)
+
+    def test_a_run_without_a_result_replaces_neither_and_one_with_a_result_both(self):
+        words, before = self.build_twice("-memprofile", "heap", "-memprofilerate", "1")
+        words += ["-cc", "gcc -O2 '-DLAST=_exit(1)'"]
+        done = cperf(*words, "-bench", "Last", status=1, cwd=self.dir)
+        self.assertIn("--- FAIL: BenchmarkLast", done.stdout)
+        self.assertEqual(self.files(), before)
+        cperf(*words, status=1, cwd=self.dir)
+        after = self.files()
+        self.assertEqual(
+            {name for name in after if after[name] != before[name]}, {"heap", "heap.bin"}
+        )
+        mapping = Profile(self.dir / "heap").mappings[0]
+        self.assertEqual(mapping.path, str(self.dir.resolve() / "heap.bin"))
+        self.assertIn(bytes.fromhex(mapping.build_id), after["heap.bin"])

@@ -17,7 +17,7 @@ static const struct value_type types[TYPE_COUNT] = {
     [CACHE_MISSES] = {EXACT_CACHE_MISSES, "count"},
 };
 
-struct writer {
+struct exact_writer {
     struct profile *profile;
     struct code_map *map;
     const struct strings *objects;
@@ -34,7 +34,7 @@ struct profile *exact_profile_new(void)
     return profile;
 }
 
-static struct code_address find(const struct writer *writer, struct callgrind_place place)
+static struct code_address find(const struct exact_writer *writer, struct callgrind_place place)
 {
     const char *path = writer->objects->items[place.object];
     if (strcmp(path, CALLGRIND_NO_OBJECT) == 0)
@@ -42,7 +42,7 @@ static struct code_address find(const struct writer *writer, struct callgrind_pl
     return code_map_find_in_file(writer->map, path, place.address);
 }
 
-static void add_sample(struct writer *writer, struct callgrind_place place, int64_t *values,
+static void add_sample(struct exact_writer *writer, struct callgrind_place place, int64_t *values,
                        size_t label_count)
 {
     const struct profile_location *location = symbolize(writer->profile, find(writer, place));
@@ -50,7 +50,7 @@ static void add_sample(struct writer *writer, struct callgrind_place place, int6
                        &(struct profile_sample){&location, 1, writer->labels, label_count, values});
 }
 
-static void add_site(struct writer *writer, const struct callgrind_site *site)
+static void add_site(struct exact_writer *writer, const struct callgrind_site *site)
 {
     int64_t values[TYPE_COUNT] = {[INSTRUCTIONS] = (int64_t)site->cost.instructions,
                                   [BRANCH_MISSES] = (int64_t)site->cost.branch_misses,
@@ -60,7 +60,7 @@ static void add_site(struct writer *writer, const struct callgrind_site *site)
         add_sample(writer, site->place, values, writer->label_count);
 }
 
-static void add_edge(struct writer *writer, const struct callgrind_dump *dump,
+static void add_edge(struct exact_writer *writer, const struct callgrind_dump *dump,
                      const struct callgrind_edge *edge)
 {
     /* A call pushes its return address; no jump writes to memory. */
@@ -78,7 +78,7 @@ static void add_edge(struct writer *writer, const struct callgrind_dump *dump,
 void exact_profile_add(struct profile *profile, struct code_map *map, const char *benchmark,
                        const char *diverged, const struct model_batch *batch)
 {
-    struct writer writer = {
+    struct exact_writer writer = {
         .profile = profile,
         .map = map,
         .objects = batch->objects,
