@@ -62,16 +62,16 @@ static void await_janitor(void)
         pid = (pid_t)TEMP_FAILURE_RETRY(waitpid(-1, NULL, __WALL));
 }
 
-static void on_fatal_signal(int number)
+void cleanup_raise(int signal_number)
 {
     await_janitor();
-    raise(number);
+    raise(signal_number);
 }
 
 /* A signal that is ignored, as under nohup, or that a command handles itself, stays so. */
 static void watch_signals(void)
 {
-    struct sigaction wanted = {.sa_handler = on_fatal_signal, .sa_flags = (int)SA_RESETHAND};
+    struct sigaction wanted = {.sa_handler = cleanup_raise, .sa_flags = (int)SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
         struct sigaction current;
         if (sigaction(fatal_signals[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)

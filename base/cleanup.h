@@ -12,6 +12,9 @@ void cleanup_add_path(const char *path);
  */
 int cleanup_ending_fd(void);
 
+/* Cleans up as at any end, and then ends this process by the signal. */
+void cleanup_raise(int signal_number);
+
 /* A new private directory under $TMPDIR that goes when this process ends. Free the name. */
 char *temp_dir_new(struct error *err);
 

@@ -171,6 +171,19 @@ static bool is_special(const char *path, struct stat *status)
     return stat(path, status) == 0 && !S_ISREG(status->st_mode);
 }
 
+bool folder_make(const char *path, struct error *err)
+{
+    bool ok = true;
+    for (const char *end = path; ok && *end;) {
+        end = strchrnul(end + 1, '/');
+        char *folder = xstrndup(path, (size_t)(end - path));
+        ok = mkdir(folder, 0777) == 0 || errno == EEXIST ||
+             error_errno(err, "cannot make %s", folder);
+        free(folder);
+    }
+    return ok;
+}
+
 bool file_check_writable(const char *path, struct error *err)
 {
     if (stream_to(path))

@@ -16,6 +16,9 @@ enum file_content file_content(const char *path);
 /* Whether writing to both would write one file, be it there yet or not. */
 bool file_same(const char *a, const char *b);
 
+/* Makes the folder and those above it, as far as they are missing. */
+bool folder_make(const char *path, struct error *err);
+
 /* Tells early whether file_write could work, and changes nothing. */
 bool file_check_writable(const char *path, struct error *err);
 

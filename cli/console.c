@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/secrets.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,9 +15,11 @@
 
 static bool progress_shown;
 static char progress_lead[48];
+static uint64_t expected_end;
 
-void console_step(size_t step, size_t steps)
+void console_step(size_t step, size_t steps, uint64_t left_ns)
 {
+    expected_end = left_ns ? clock_now() + left_ns : 0;
     snprintf(progress_lead, sizeof progress_lead, "[%zu/%zu] ", step, steps);
 }
 
@@ -42,9 +45,12 @@ void console_progress(const char *label)
     struct winsize window;
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0 || (terminal && !strcmp(terminal, "dumb")))
         return;
-    char line[512];
-    snprintf(line, sizeof line, "%s%.0f s  %s", progress_lead,
-             (double)(now - start) / (double)SECOND, label);
+    char line[512], left[48] = "";
+    if (expected_end > now)
+        snprintf(left, sizeof left, ", about %.0f s left",
+                 ceil((double)(expected_end - now) / (double)SECOND));
+    snprintf(line, sizeof line, "%s%.0f s%s  %s", progress_lead,
+             (double)(now - start) / (double)SECOND, left, label);
     /* The cursor goes back to the margin, so that output of a benchmark starts a line. */
     fprintf(stderr, "\r\033[K%.*s\r", window.ws_col ? window.ws_col - 1 : 79, line);
     progress_shown = true;

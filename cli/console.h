@@ -7,6 +7,8 @@
 #include "base/buffer.h"
 #include "base/notes.h"
 
+#include <stdint.h>
+
 /* Writes to standard output at once and whole. Fails on a full disk or a closed pipe. */
 bool console_write(const struct buffer *text, struct error *err);
 
@@ -21,6 +23,6 @@ void console_aside_lines(struct buffer *lines);
 
 /* A status line that later output erases. Shown only on a terminal, once a run has lasted. */
 void console_progress(const char *label);
-/* Puts "[step/steps]" before the status lines from now on. */
-void console_step(size_t step, size_t steps);
+/* Puts "[step/steps]" and the time left, unless that is 0, in the status lines from now on. */
+void console_step(size_t step, size_t steps, uint64_t left_ns);
 void console_clear(void);

@@ -61,7 +61,7 @@ static bool on_event(void *context, const struct run_event *event, struct error 
     console_notes(&event->result->notes);
     if (event->kind == RUN_STARTS) {
         if (!printer->options->single)
-            console_step(event->step, event->steps);
+            console_step(event->step, event->steps, 0);
         if (verbose)
             buffer_printf(&printer->out, "%s\n", event->job->benchmark->name);
     } else if (event->kind == RUN_PASSED) {

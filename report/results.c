@@ -41,3 +41,25 @@ void results_file_free(struct results_file *file)
 {
     strings_free(&file->described);
 }
+
+void results_of_side(const struct paired_run *run, int side, struct buffer *out)
+{
+    struct results_file file = {0};
+    header_format(&run->headers[side], true, out);
+    for (const struct comparison *one = run->comparisons; one < run->comparisons + run->count;
+         one++) {
+        struct buffer name = {0};
+        buffer_puts(&name, one->name);
+        if (one->shares_base)
+            buffer_printf(&name, "/%s-vs-%s", one->labels[OLD], strchr(one->labels[NEW], '=') + 1);
+        if (one->threads > 1)
+            buffer_printf(&name, "-%u", one->threads);
+        for (size_t i = 0; one->status == COMPARED && i < one->pair_count; i++) {
+            struct result line = one->pairs[i].sides[side];
+            line.name = name.data;
+            results_line(&file, &line, out);
+        }
+        buffer_free(&name);
+    }
+    results_file_free(&file);
+}

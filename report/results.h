@@ -1,6 +1,7 @@
 /* Results as they come, in Go's benchmark format. */
 #pragma once
 
+#include "analysis/compare/paired_run.h"
 #include "benchfmt/result.h"
 
 /* One file of results. Set `name_width`, or leave it all zero. */
@@ -16,3 +17,6 @@ void results_line(struct results_file *file, const struct result *result, struct
 void results_outcome(const char *outcome, const char *name, const char *cause, struct buffer *out);
 
 void results_file_free(struct results_file *file);
+
+/* Appends one side's file, with a line for each pair. Both sides' lines have the same names. */
+void results_of_side(const struct paired_run *run, int side, struct buffer *out);

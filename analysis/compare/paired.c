@@ -100,5 +100,5 @@ const char *paired_unit_excuse(const struct paired_unit *unit)
 {
     if (!unit->pairs)
         return isnan(unit->values[OLD]) ? "only in new" : "only in old";
-    return isnan(unit->p) ? "need -count 2 or more" : NULL;
+    return isnan(unit->p) ? "measured once" : NULL;
 }

@@ -16,6 +16,7 @@ struct comparison {
     char *name;          /* with "Benchmark", without "-N" */
     unsigned threads;    /* the -cpu value */
     char *labels[SIDES]; /* what the sides are: paths, compilers, or `key=value` */
+    bool shares_base;    /* under -col: another has the same name and the same old side */
     enum comparison_status status;
     int side;      /* unless COMPARED: the one that has the benchmark, failed or skipped */
     char *message; /* why it failed or skipped */

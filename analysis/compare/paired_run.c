@@ -49,7 +49,8 @@ void comparison_judge(const struct comparison *comparison, bool with_cpu, struct
         else if (!unit)
             gate_lacks(gate, name, limited, "neither side reports it");
         else if (isnan(unit->p))
-            gate_lacks(gate, name, limited, "%s", paired_unit_excuse(unit));
+            gate_lacks(gate, name, limited, "%s%s", paired_unit_excuse(unit),
+                       unit->pairs ? "; it needs -count 2 or more" : "");
         else
             gate_judge(gate,
                        &(struct gate_change){name, unit->unit, unit->values[OLD], unit->values[NEW],
@@ -122,13 +123,29 @@ bool paired_run_conclude(struct paired_run *run)
     return !run->gate->count;
 }
 
+bool paired_run_check(const struct paired_run *run, struct error *err)
+{
+    size_t failed = 0, one_sided = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        failed += run->comparisons[i].status == SIDE_FAILED;
+        one_sided += run->comparisons[i].status == ONE_SIDED;
+    }
+    if (failed)
+        return error_set(err, "%zu benchmark%s failed", failed, failed == 1 ? "" : "s");
+    return !one_sided || one_sided < run->count || run->gate->count || run->interrupted ||
+           error_set(err, "the sides have no benchmark in common");
+}
+
 void paired_run_free(struct paired_run *run)
 {
     for (size_t i = 0; i < run->count; i++)
         comparison_free(&run->comparisons[i]);
     free(run->comparisons);
-    loaded_free(&run->loaded[OLD]);
-    loaded_free(&run->loaded[NEW]);
+    for (int side = OLD; side < SIDES; side++) {
+        header_free(&run->headers[side]);
+        loaded_free(&run->loaded[side]);
+    }
+    strings_free(&run->names);
     loaded_free(&run->shared);
     notes_free(&run->notes);
     *run = (struct paired_run){0};

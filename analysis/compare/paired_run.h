@@ -3,6 +3,7 @@
 
 #include "analysis/compare/gate.h"
 #include "analysis/compare/paired.h"
+#include "benchfmt/header.h"
 
 /*
  * Executables and libraries. Starts zeroed. An id is the build id or, for a file without one,
@@ -23,6 +24,8 @@ struct paired_run {
     bool one_program;  /* as under -col: the sides are meant to load the same code */
     bool interrupted;  /* `comparisons` has only those that finished */
     struct gate *gate; /* the limits, and after paired_run_conclude the verdict */
+    struct header headers[SIDES];
+    struct strings names; /* under -list, in place of comparisons */
     struct loaded loaded[SIDES];
     struct loaded shared; /* paired_run_conclude moves here what both sides loaded */
     struct notes notes;   /* on the whole run */
@@ -33,6 +36,8 @@ struct paired_run {
  * run never passes a gate. One without benchmarks, which only a shard can be, always does.
  */
 bool paired_run_conclude(struct paired_run *run);
+/* Fails if a benchmark did, or if nothing could be compared and no gate says so. */
+bool paired_run_check(const struct paired_run *run, struct error *err);
 void paired_run_free(struct paired_run *run);
 
 /* Holds one comparison against the gate's limits, as paired_run_conclude does with each. */

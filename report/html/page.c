@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/version.h"
 #include "report/explain_report.h"
+#include "report/formats.h"
 #include "report/gate_report.h"
 #include "report/html/changes.h"
 #include "report/html/code.h"
@@ -289,14 +290,22 @@ static void put_section(const struct section *section, struct buffer *out)
     buffer_puts(out, "</section>\n");
 }
 
-void report_html(const struct report *report, const struct gate *gate, struct buffer *out)
+void report_html(const struct report *report, const struct paired_run *run, struct buffer *out)
 {
     put_head(report, out);
     buffer_puts(out, "<body>\n<h1>cperf explain <small>" CPERF_RELEASE "</small></h1>\n");
-    put_gate(gate, out);
+    struct document document = {&format_html, .out = out};
+    struct notes notes = {0};
+    for (size_t i = 0; i < run->count; i++)
+        notes_extend(&notes, &run->comparisons[i].notes);
+    notes_extend(&notes, &run->notes);
+    put_gate(run->gate, out);
+    document_warnings(&document, &notes);
     if (report->count > 1)
         put_summary(report, out);
     for (size_t i = 0; i < report->count; i++)
         put_section(&(struct section){report, &report->benchmarks[i], i + 1}, out);
+    document_notes(&document, &notes);
+    notes_free(&notes);
     buffer_puts(out, "</body>\n</html>\n");
 }

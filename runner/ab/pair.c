@@ -1,177 +1,206 @@
-/* One pair: both sides warm up, then take turns until each has had its time. */
+/* One pair: both sides warm up, then take turns. Each batch of one side has a twin on the other. */
 #include "runner/ab/pair.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "runner/ab/loaded.h"
 #include "runner/target/pace.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/param.h>
 
+/* An op this long is warmed up for once at most. */
+#define LONG_OP_NS (100.0 * MILLISECOND)
+
+struct pair_side {
+    struct target target;
+    struct slice_log log;
+    uint64_t ops;                 /* all that it has run */
+    double effort_ns;             /* of the slices that count */
+    double recent_ops, recent_ns; /* fading sums, which sizes go by */
+    uint64_t stop_ns;             /* of its latest batch */
+    double first_op_ns;
+};
+
 struct pair {
-    struct contest *contest;
-    struct benchtime benchtime;
-    enum company company;
-    uint64_t effort_ns;         /* of the slices that count */
-    struct speed speeds[SIDES]; /* that sizes go by */
-    /*
-     * A pair that ended when its time was up would tend to end just after a rare cost, and so
-     * overstate it. Once one is known, the earlier pairs' speeds settle all sizes beforehand.
-     */
-    bool planned;
-    struct slice_log logs[SIDES];
+    struct pair_series *series;
+    const struct pair_plan *plan;
+    struct pair_side sides[SIDES];
+    enum batch_kind kind;
+    uint64_t threads;
     int last; /* whose turn it was */
     struct error *err;
 };
 
+struct batch_facts {
+    uint64_t timed_ns, effort_ns;
+    uint64_t absent_ns; /* since the side's previous batch */
+    bool alone;         /* one thread ran it, and never slept */
+};
+
 static bool blame(struct pair *pair, int side, bool ok)
 {
-    if (!ok)
-        pair->contest->at_fault = side;
+    if (!ok) {
+        pair->series->at_fault = side;
+        pair->series->skipped = pair->sides[side].target.skipped;
+    }
     return ok;
 }
 
+/* If so, whatever the thread spent off the CPU went to other programs or to the hypervisor. */
+static bool ran_alone(const struct pair *pair, const struct wire_batch *batch)
+{
+    const uint64_t reading_cost_ns = 100 * MICROSECOND;
+    return pair->threads == 1 && batch->own_cpu_ns && !batch->sleeps &&
+           batch->others_cpu_ns <= reading_cost_ns + batch->own_cpu_ns / 10;
+}
+
 /*
- * One run may mislead, as when its ops only fill a queue or one of them sets something up. So the
- * speed is a mean over the latest few, and sizes can grow only a few times over from run to run.
+ * One batch may mislead, as when its ops only fill a queue or one of them sets something up. So the
+ * speed is a mean over the latest few, and sizes can grow only a few times over from one to the
+ * next. Where a side waits, preemption cannot be told from that, and stays in the times of both.
  */
-static bool run(struct pair *pair, int side, uint64_t iterations, bool counts, struct slice *slice)
+static bool run(struct pair *pair, int side, uint64_t ops, bool counts, struct batch_facts *facts)
 {
     const double fading = 0.25;
-    if (!slice_run(&pair->contest->sides[side], iterations, counts, slice, pair->err))
+    struct pair_side *own = &pair->sides[side];
+    struct wire_batch batch;
+    if (!target_run(&own->target, ops, WIRE_RUN_SCHEDULE, &batch, pair->err))
         return blame(pair, side, false);
-    struct speed *speed = &pair->speeds[side];
-    if (!pair->planned)
-        *speed = (struct speed){fading * speed->iterations + (double)iterations,
-                                fading * speed->effort_ns + (double)slice->effort_ns};
+    bool alone = ran_alone(pair, &batch);
+    uint64_t wall_ns = batch.stop_ns - batch.start_ns;
+    if (alone && pair->kind == ONE_BUSY_THREAD && batch.own_cpu_ns < wall_ns) {
+        batch.timed_ns =
+            (uint64_t)((double)batch.timed_ns * (double)batch.own_cpu_ns / (double)wall_ns);
+        wall_ns = batch.own_cpu_ns;
+    }
+    target_record(&own->target, &batch, counts);
+    *facts = (struct batch_facts){batch.timed_ns, pace_effort(batch.timed_ns, wall_ns) + 1,
+                                  batch.start_ns - own->stop_ns, alone};
+    own->ops += ops;
+    own->stop_ns = batch.stop_ns;
+    own->recent_ops = fading * own->recent_ops + (double)ops;
+    own->recent_ns = fading * own->recent_ns + (double)facts->effort_ns;
     return true;
 }
 
 static double op_ns(const struct pair *pair, int side)
 {
-    return pair->speeds[side].effort_ns / pair->speeds[side].iterations;
+    return pair->sides[side].recent_ns / pair->sides[side].recent_ops;
 }
 
-/* The whole iterations that fit in a time, evenly over the threads; it may be none. */
-static uint64_t fitting(const struct pair *pair, int side, double ns)
+/*
+ * The ops that the slower side runs in a time; it may be none. They are more where the faster
+ * side's batch would be so short that its edges would weigh.
+ */
+static uint64_t fitting(const struct pair *pair, double ns)
 {
-    return pace_fit(op_ns(pair, side), ns, job_threads(&pair->contest->sides[side].job));
-}
-
-/* Finds the side's speed, and whether it runs alone. Go's runs cost a process each, so are few. */
-static bool warm_up(struct pair *pair, int side)
-{
-    enum { FULL_SLICES = 3, MOST_SLICES = 100 };
-    struct running_side *own = &pair->contest->sides[side];
-    uint64_t goal_ns = rhythm_turn(&pair->contest->rhythm, pair->company).slice_ns;
-    uint64_t threads = job_threads(&own->job), iterations = threads, spent_ns = 0;
-    unsigned full = 0, solitary = 0, growth = own->target.type->fresh_process ? 100 : 10;
-    while (full < (own->target.type->fresh_process ? 1 : FULL_SLICES)) {
-        struct slice slice;
-        if (!run(pair, side, iterations, false, &slice))
-            return false;
-        if (slice.effort_ns > goal_ns / 3 || iterations > PACE_MAX_ITERATIONS / 2) {
-            full++;
-            solitary += slice.solitary;
-        }
-        iterations = pace_grow(op_ns(pair, side), (double)goal_ns, threads, growth * iterations);
-        spent_ns += slice.effort_ns;
-        if (full > 1 && spent_ns > pair->benchtime.ns / 2 + MOST_SLICES * goal_ns)
-            break;
-    }
-    if (2 * solitary < full && pair->company == SOLITARY)
-        pair->company = THREADS_OR_SLEEPS;
-    return true;
+    const double least_share = 0.2, most_stretch = 20;
+    double slower = fmax(op_ns(pair, OLD), op_ns(pair, NEW));
+    double faster = fmin(op_ns(pair, OLD), op_ns(pair, NEW));
+    double stretch = fmin(fmax(least_share * slower / faster, 1), most_stretch);
+    return pace_fit(slower, ns * (pair->kind == WHOLE_PROCESS ? 1 : stretch), pair->threads);
 }
 
 /* Threads that ran out of turn would get ahead with their work, and slow the other side. */
 static void freeze(const struct pair *pair, int side, bool frozen)
 {
-    if (pair->company != SOLITARY)
-        target_freeze(&pair->contest->sides[side].target, frozen);
+    if (pair->kind != ONE_BUSY_THREAD)
+        target_freeze(&pair->sides[side].target, frozen);
 }
 
-static bool head_start(struct pair *pair, int side)
+/* Finds the sides' speeds, and whether they run alone. Batches that cost a process each are few. */
+static bool warm_up(struct pair *pair, int first)
 {
-    double ns = rhythm_head_start(&pair->contest->rhythm) * (double)pair->benchtime.ns;
-    uint64_t iterations = pair->company == WHOLE_RUNS ? 0 : fitting(pair, side, ns);
-    struct slice slice;
-    if (!iterations)
-        return true;
-    freeze(pair, side, false);
-    if (!run(pair, side, iterations, false, &slice))
-        return false;
-    freeze(pair, side, true);
+    const unsigned wanted = pair->kind == WHOLE_PROCESS ? 1 : 3;
+    const uint64_t growth = pair->kind == WHOLE_PROCESS ? 100 : 10;
+    double goal_ns = (double)schedule_turn(&pair->series->schedule, pair->kind, false).slice_ns;
+    unsigned full = 0, alone[SIDES] = {0};
+    for (uint64_t ops = pair->threads; full < wanted;) {
+        struct batch_facts facts[SIDES];
+        if (!run(pair, first, ops, false, &facts[first]) ||
+            !run(pair, !first, ops, false, &facts[!first]))
+            return false;
+        double longer_ns = (double)MAX(facts[OLD].effort_ns, facts[NEW].effort_ns);
+        bool is_full = longer_ns > goal_ns / 3 || ops > PACE_MAX_ITERATIONS / 2;
+        full += is_full;
+        for (int side = OLD; side < SIDES; side++) {
+            alone[side] += is_full && facts[side].alone;
+            if (pair->sides[side].ops == ops)
+                pair->sides[side].first_op_ns = op_ns(pair, side);
+        }
+        if (longer_ns >= LONG_OP_NS)
+            break;
+        ops = MIN(MAX(fitting(pair, goal_ns), pair->threads), growth * ops);
+    }
+    if (2 * MIN(alone[OLD], alone[NEW]) < full && pair->kind == ONE_BUSY_THREAD)
+        pair->kind = THREADS_OR_SLEEPS;
     return true;
 }
 
-/*
- * Under -benchtime Nx both sides go at the slower one's pace, so that they end together, but no
- * slice is so short that its edges would weigh.
- */
-static uint64_t slice_size(const struct pair *pair, int side, double ns)
+static bool take_turn(struct pair *pair, int side, uint64_t lead_in, uint64_t ops)
 {
-    const struct running_side *own = &pair->contest->sides[side];
-    uint64_t wanted = pair->benchtime.iterations;
-    double share = wanted ? fmin(fmax(op_ns(pair, side) / op_ns(pair, !side), 0.2), 1) : 1;
-    uint64_t size = MAX(fitting(pair, side, share * ns), job_threads(&own->job));
-    return wanted ? MIN(size, wanted - own->target.timing.iterations) : size;
-}
-
-static bool take_turn(struct pair *pair, int side, double stretch)
-{
-    struct turn_length turn = rhythm_turn(&pair->contest->rhythm, pair->company);
-    if (pair->company == WHOLE_RUNS) /* each starts afresh, and meets only the costs within it */
-        turn.slice_ns = MAX(turn.slice_ns, pair->benchtime.ns / 2);
-    double slice_ns =
-        fmax((double)turn.slice_ns * stretch, fmax(op_ns(pair, OLD), op_ns(pair, NEW)));
-    uint64_t lead_in = fitting(pair, side, (double)turn.lead_in_ns);
-    uint64_t size = slice_size(pair, side, slice_ns);
-    struct slice lead = {0}, slice;
-    if (!size)
-        return true;
+    struct pair_side *own = &pair->sides[side];
+    struct batch_facts lead = {0}, slice = {0};
     freeze(pair, side, false);
     if ((lead_in && !run(pair, side, lead_in, false, &lead)) ||
-        !run(pair, side, size, true, &slice))
+        (ops && !run(pair, side, ops, true, &slice)))
         return false;
     freeze(pair, side, true);
-    pair->contest->speeds[side].iterations += (double)size;
-    pair->contest->speeds[side].effort_ns += (double)slice.effort_ns;
-    pair->effort_ns +=
-        pair->planned ? (uint64_t)(op_ns(pair, side) * (double)size) + 1 : slice.effort_ns;
+    own->effort_ns += (double)slice.effort_ns;
     /* On a busy machine, other programs come between two turns and take the caches too. */
     bool again = pair->last == side && lead.absent_ns + slice.absent_ns < MILLISECOND / 2;
-    struct slice_log *log = &pair->logs[side];
-    *ARRAY_PUSH(log->slices, log->count) =
-        (struct logged_slice){(double)slice.timed_ns / (double)size, size, again};
+    if (ops)
+        *ARRAY_PUSH(own->log.slices, own->log.count) =
+            (struct logged_slice){(double)slice.timed_ns / (double)ops, ops, own->ops, again};
     pair->last = side;
     return true;
 }
 
+static bool take_round(struct pair *pair, int first, double stretch)
+{
+    const struct pair_plan *plan = pair->plan;
+    struct turn_length turn = schedule_turn(&pair->series->schedule, pair->kind, plan->unbroken);
+    uint64_t left = plan->length.iterations - pair->sides[OLD].target.timing.iterations;
+    uint64_t ops = fitting(pair, (double)turn.slice_ns * stretch);
+    if (pair->kind == WHOLE_PROCESS) { /* each starts afresh, and meets only the costs within it */
+        double ns = plan->unbroken ? (double)plan->faster_ns : (double)plan->length.ns / 2;
+        ops = plan->unbroken && plan->length.iterations ? left : MAX(ops, fitting(pair, ns));
+    }
+    ops = MAX(ops, pair->threads);
+    ops = plan->length.iterations ? MIN(ops, left) : ops;
+    uint64_t lead_in = fitting(pair, (double)turn.lead_in_ns);
+    return take_turn(pair, first, lead_in, ops) && take_turn(pair, !first, lead_in, ops);
+}
+
 static bool is_over(const struct pair *pair)
 {
-    const struct running_side *sides = pair->contest->sides;
-    if (pair->benchtime.iterations)
-        return MIN(sides[OLD].target.timing.iterations, sides[NEW].target.timing.iterations) >=
-               pair->benchtime.iterations;
-    return pair->effort_ns / SIDES >= pair->benchtime.ns;
+    const struct pair_plan *plan = pair->plan;
+    double old = pair->sides[OLD].effort_ns, new = pair->sides[NEW].effort_ns;
+    if (plan->length.iterations)
+        return pair->sides[OLD].target.timing.iterations >= plan->length.iterations;
+    return fmax(old, new) >= (double)plan->length.ns ||
+           (plan->faster_ns && fmin(old, new) >= (double)plan->faster_ns);
 }
 
 /* Rounds come in mirrored twos, ABBA or BAAB, which cancels a steady drift. */
 static bool take_turns(struct pair *pair)
 {
-    uint64_t *random = &pair->contest->random;
+    uint64_t *random = &pair->series->random;
+    uint64_t ahead = pair->plan->first_op - MIN(pair->plan->first_op, pair->sides[OLD].ops);
+    if (pair->kind != WHOLE_PROCESS && ahead &&
+        (!take_turn(pair, OLD, ahead, 0) || !take_turn(pair, NEW, ahead, 0)))
+        return false;
     int first = OLD;
     double stretch = 1;
     for (unsigned round = 0; !is_over(pair); round++) {
         if (round % 2 == 0) {
-            first = (int)((round ? random_next(random) : pair->contest->rhythm.pairs) % SIDES);
+            first = (int)((round ? random_next(random) : pair->series->count) % SIDES);
             /* Uneven slices cannot fall in step with a periodic cost, or with the kernel's tick. */
             stretch = 0.75 + random_fraction(random) / 2;
         }
-        if (!take_turn(pair, first, stretch) || !take_turn(pair, !first, stretch))
+        if (!take_round(pair, first, stretch))
             return false;
         first = !first;
     }
@@ -179,95 +208,124 @@ static bool take_turns(struct pair *pair)
 }
 
 /*
- * Solitary sides share one CPU, and so its speed. We join them, so that it never idles between
+ * Sides of one thread share one CPU, and so its speed. We join them, so that it never idles between
  * turns. They were started free, in case their set-up sizes a pool of threads by the CPUs.
  */
 static bool take_turns_together(struct pair *pair)
 {
-    const struct running_side *sides = pair->contest->sides;
     cpu_set_t before, one = {0};
     if (sched_getaffinity(0, sizeof before, &before) != 0)
         return take_turns(pair);
     size_t cpu = (size_t)MAX(sched_getcpu(), 0);
-    for (int tries = 0; tries < CPU_SETSIZE && !CPU_ISSET(cpu, &sides[OLD].job.cpus); tries++)
+    for (int i = 0; i < CPU_SETSIZE && !CPU_ISSET(cpu, &pair->plan->jobs[OLD].cpus); i++)
         cpu = (cpu + 1) % CPU_SETSIZE;
     CPU_SET(cpu, &one);
     sched_setaffinity(0, sizeof one, &one);
     for (int side = OLD; side < SIDES; side++)
-        sched_setaffinity(sides[side].target.pid, sizeof one, &one);
+        sched_setaffinity(pair->sides[side].target.pid, sizeof one, &one);
     bool ok = take_turns(pair);
     sched_setaffinity(0, sizeof before, &before);
     return ok;
 }
 
-/* Preemption cannot be told from a side's own waits, so it stays in the times of both. */
-static bool take_turns_freely(struct pair *pair)
+static bool take_turns_apart(struct pair *pair)
 {
-    for (int side = OLD; side < SIDES; side++)
-        pair->contest->sides[side].by_wall_clock = true;
-    if (!take_turns(pair))
-        return false;
-    for (int side = OLD; side < SIDES; side++)
-        freeze(pair, side, false);
-    return true;
-}
-
-static bool prepare(struct pair *pair)
-{
-    struct contest *contest = pair->contest;
-    int first = (int)(random_next(&contest->random) % SIDES);
-    for (int i = 0, side = first; i < SIDES; i++, side = !side) {
-        if (!blame(pair, side, slice_open(&contest->sides[side], pair->err)))
-            return false;
-        if (contest->sides[side].target.type->fresh_process)
-            pair->company = WHOLE_RUNS;
-    }
-    for (int i = 0, side = first; i < SIDES; i++, side = !side) {
-        const struct running_side *own = &contest->sides[side];
-        if (!warm_up(pair, side))
-            return false;
-        freeze(pair, side, true);
-        if (contest->rhythm.pairs == 0 && own->target.pid)
-            loaded_add_process(&contest->loaded[side], own->target.pid);
-    }
-    pair->planned = rhythm_has_rare_cost(&contest->rhythm);
-    if (pair->planned)
-        memcpy(pair->speeds, contest->speeds, sizeof pair->speeds);
-    return head_start(pair, first) && head_start(pair, !first);
-}
-
-static bool attempt(struct contest *contest, struct result results[SIDES], bool *valid,
-                    struct error *err)
-{
-    struct pair pair = {.contest = contest,
-                        .benchtime = contest->sides[OLD].job.options->benchtime,
-                        .last = -1,
-                        .err = err};
-    bool ok = prepare(&pair) &&
-              (pair.company == SOLITARY ? take_turns_together(&pair) : take_turns_freely(&pair));
-    contest->rhythm.settled |= pair.company == WHOLE_RUNS;
-    *valid = ok && rhythm_learn(&contest->rhythm, pair.logs);
-    for (int side = OLD; side < SIDES; side++) {
-        ok = ok &&
-             blame(&pair, side, target_finish(&contest->sides[side].target, &results[side], err));
-        target_close(&contest->sides[side].target);
-        free(pair.logs[side].slices);
-    }
-    for (int side = OLD; side < SIDES && *valid; side++)
-        ok = ok &&
-             blame(&pair, side,
-                   instruments_report(contest->sides[side].instruments,
-                                      &contest->sides[side].target.timing, &results[side], err));
+    freeze(pair, OLD, true);
+    freeze(pair, NEW, true);
+    bool ok = take_turns(pair);
+    freeze(pair, OLD, false);
+    freeze(pair, NEW, false);
     return ok;
 }
 
-bool contest_run_pair(struct contest *contest, struct result results[SIDES], struct error *err)
+static bool prepare(struct pair *pair, uint64_t *setup_ns)
+{
+    struct pair_series *series = pair->series;
+    int first = (int)(random_next(&series->random) % SIDES);
+    uint64_t start = clock_now();
+    for (int i = 0, side = first; i < SIDES; i++, side = !side) {
+        struct target *target = &pair->sides[side].target;
+        struct launch launch = instruments_observe(&series->instruments[side]);
+        if (!blame(pair, side, target_open(target, &pair->plan->jobs[side], &launch, pair->err)))
+            return false;
+        pair->threads = MAX(pair->threads, job_threads(&target->job));
+        if (target->type->fresh_process)
+            pair->kind = WHOLE_PROCESS;
+    }
+    *setup_ns = clock_now() - start;
+    if (!series->needs_no_warm_up)
+        return warm_up(pair, first);
+    pair->kind = series->latest.kind;
+    for (int side = OLD; side < SIDES; side++) {
+        pair->sides[side].recent_ops = 1;
+        pair->sides[side].recent_ns = series->latest.op_ns[side];
+    }
+    return true;
+}
+
+static void note_facts(struct pair *pair, struct pair_facts *facts)
+{
+    const double like_the_first = 1.25;
+    struct pair_series *series = pair->series;
+    const struct pair_side *sides = pair->sides;
+    const struct slice_log *log = &sides[OLD].log;
+    bool steady = true;
+    facts->kind = pair->kind;
+    facts->timing = sides[sides[NEW].effort_ns > sides[OLD].effort_ns].target.timing;
+    for (size_t i = 0; i < log->count; i++)
+        facts->span = pair->kind == WHOLE_PROCESS
+                          ? MAX(facts->span, log->slices[i].ops)
+                          : log->slices[i].end - log->slices[0].end + log->slices[0].ops;
+    for (int side = OLD; side < SIDES; side++) {
+        facts->op_ns[side] = sides[side].effort_ns / (double)facts->timing.iterations;
+        steady &= sides[side].first_op_ns < like_the_first * facts->op_ns[side];
+        if (pair->plan->unbroken && pair->kind != WHOLE_PROCESS)
+            facts->period = MAX(facts->period, slice_log_period(&sides[side].log));
+        if (series->count == 0 && sides[side].target.pid)
+            loaded_add_process(&series->loaded[side], sides[side].target.pid);
+    }
+    if (series->count == 0)
+        series->needs_no_warm_up =
+            steady && fmax(facts->op_ns[OLD], facts->op_ns[NEW]) >= LONG_OP_NS;
+    series->latest = *facts;
+}
+
+static bool attempt(struct pair *pair, struct result_pair *results, bool *valid)
+{
+    struct pair_series *series = pair->series;
+    struct pair_side *sides = pair->sides;
+    struct pair_facts facts = {0};
+    bool ok = prepare(pair, &facts.setup_ns) &&
+              (pair->kind == ONE_BUSY_THREAD ? take_turns_together(pair) : take_turns_apart(pair));
+    if (ok)
+        note_facts(pair, &facts);
+    *valid = ok && (pair->kind == WHOLE_PROCESS || pair->plan->unbroken ||
+                    schedule_learn(&series->schedule,
+                                   (struct slice_log[]){sides[OLD].log, sides[NEW].log}));
+    for (int side = OLD; side < SIDES; side++) {
+        ok = ok && blame(pair, side,
+                         target_finish(&sides[side].target, &results->sides[side], pair->err));
+        target_close(&sides[side].target);
+        free(sides[side].log.slices);
+    }
+    /* One timing sizes the instruments' own passes on both sides, so these too run the same ops. */
+    for (int side = OLD; side < SIDES && *valid; side++)
+        ok = ok && blame(pair, side,
+                         instruments_report(&series->instruments[side], &facts.timing,
+                                            &results->sides[side], pair->err));
+    return ok;
+}
+
+bool pair_run(struct pair_series *series, const struct pair_plan *plan, struct result_pair *results,
+              struct error *err)
 {
     for (bool valid = false; !valid;) {
-        result_free(&results[OLD]);
-        result_free(&results[NEW]);
-        if (!attempt(contest, results, &valid, err))
+        result_free(&results->sides[OLD]);
+        result_free(&results->sides[NEW]);
+        struct pair pair = {.series = series, .plan = plan, .last = -1, .err = err};
+        if (!attempt(&pair, results, &valid))
             return false;
     }
+    series->count++;
     return true;
 }

@@ -1,25 +1,42 @@
-/* Measures two jobs against each other, a fresh pair of processes at a time. */
+/* Runs two jobs against each other in a fresh pair of processes, both over the same ops. */
 #pragma once
 
-#include "base/side.h"
-#include "runner/ab/loaded.h"
-#include "runner/ab/rhythm.h"
-#include "runner/ab/slice.h"
+#include "analysis/compare/paired_run.h"
+#include "runner/ab/schedule.h"
+#include "runner/instruments/instrument.h"
 
-struct speed {
-    double iterations, effort_ns;
+struct pair_plan {
+    struct job jobs[SIDES];
+    struct benchtime length; /* a time is the slower side's */
+    uint64_t faster_ns;      /* if not 0, it also ends once the faster side has had this long */
+    uint64_t first_op;       /* the ops before it are not measured */
+    bool unbroken;           /* from there on, every op is measured */
 };
 
-/* Set the sides, `loaded` and any seed, and leave the rest zero. */
-struct contest {
-    struct running_side sides[SIDES];
-    struct loaded *loaded; /* one for each side; gains the objects that its first worker has */
+/* What a pair showed, beside its results. */
+struct pair_facts {
+    struct timing timing; /* the slower side's */
+    uint64_t span;        /* the consecutive ops from its first measured one to its last */
+    uint64_t period;      /* in an unbroken pair, the longer slice_log_period of the sides */
+    uint64_t setup_ns;    /* to open both sides */
+    double op_ns[SIDES];  /* what an op takes of -benchtime; see pace_effort */
+    enum batch_kind kind;
+};
+
+/* The pairs of one benchmark. Set the first group of fields, and leave the rest zero. */
+struct pair_series {
+    const struct instruments *instruments; /* one for each side */
+    struct loaded *loaded;                 /* the same; they gain what the first pair loads */
     uint64_t random;
 
-    struct rhythm rhythm;
-    struct speed speeds[SIDES]; /* over the slices that have counted so far */
-    int at_fault;               /* after a failure, whose it was */
+    struct schedule schedule;
+    unsigned count;
+    struct pair_facts latest;
+    bool needs_no_warm_up; /* its ops are long, and the first is like the others */
+    int at_fault;          /* after a failure, whose it was */
+    bool skipped;          /* and whether that side asked to be skipped */
 };
 
-/* Gives each side's result for one pair. The caller frees them, after a failure too. */
-bool contest_run_pair(struct contest *contest, struct result results[SIDES], struct error *err);
+/* Fills zeroed results, which the caller frees after a failure too. */
+bool pair_run(struct pair_series *series, const struct pair_plan *plan, struct result_pair *results,
+              struct error *err);

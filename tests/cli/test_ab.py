@@ -4,7 +4,7 @@ import json
 import signal
 import subprocess
 
-from support import CPERF, PROGRAMS, Case, build, by_name, cperf, results, run
+from support import CPERF, PROGRAMS, Case, build, by_name, cperf, results, run, wait_until
 
 QUICK = ["-counters", "none", "-count", 3, "-benchtime", "3ms"]
 USES_LIBRARY = """#include <cperf.h>
@@ -136,12 +136,52 @@ class Sides(Case):
         first, second = (line.values["instructions/op"] for line in self.saved("old"))
         self.assertNotEqual(first, second)
 
-    def test_an_interrupted_run_keeps_what_it_has_saved(self):
-        words = ["ab", *QUICK, "-bench", "Chain|Slow", "-save", self.dir, self.binary, self.binary]
-        with subprocess.Popen([CPERF, *map(str, words)], stdout=subprocess.PIPE) as process:
-            process.stdout.readline()
-            process.send_signal(signal.SIGTERM)
-        self.assertEqual(sum("Chain" in line.name for line in self.saved("new")), 3)
+    def test_twice_the_work_takes_twice_the_time(self):
+        flags = ["-count", 8, "-benchtime", "10ms", "-bench", "Chain", "-new-env", "LENGTH=2000"]
+        [found] = ab_json(*flags, self.binary)["benchmarks"]
+        self.assertTrue(found["units"]["ns/op"]["significant"])
+        self.assertBetween(found["units"]["ns/op"]["change"], 0.6, 1.5)
+
+    def test_both_sides_run_the_same_ops(self):
+        ab("-bench", "Chain", "-new-env", "LENGTH=3000", "-save", self.dir, self.binary)
+        old, new = ([line.iterations for line in self.saved(side)] for side in ("old", "new"))
+        self.assertEqual((len(old), old), (3, new))
+
+    def test_explain_saves_a_count_as_often_as_it_was_measured(self):
+        flags = ["-count", 3, "-benchtime", "3ms", "-bench", "Chain", "-save", self.dir]
+        cperf("explain", *flags, "-counter-source", "model", "-new-env", "LENGTH=2000", self.binary)
+        counts = [line.values.get("instructions/op") for line in self.saved("new")]
+        self.assertEqual(counts[1:], [None, None])
+        self.assertGreater(counts[0], 4000)
+        self.assertRegex((self.dir / "new.txt").read_text(), r"# source instructions/op: \w")
+
+    def interrupt(self, number, command, *flags):
+        """Signals the command once it has saved one benchmark. The next would take minutes."""
+        sides = ["-bench", "Chain|Slow", "-old-env", "NAP=600", "-new-env", "NAP=600", self.binary]
+        words = [command, *QUICK, "-save", self.dir, "-fail-above", "allocs/op=0", *flags, *sides]
+        (self.dir / "new.txt").unlink(missing_ok=True)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen([CPERF, *map(str, words)], **pipes) as process:
+            self.assertTrue(wait_until((self.dir / "new.txt").exists))
+            process.send_signal(number)
+            out, err = process.communicate()
+        self.assertEqual(process.returncode, -number)
+        self.assertIn("Gate failed", err)
+        self.assertEqual(["Chain" in line.name for line in self.saved("new")], [True] * 3)
+        return out
+
+    def test_an_interrupted_run_reports_what_finished_and_passes_no_gate(self):
+        page = self.dir / "page.html"
+        for number, command, *more in (
+            (signal.SIGINT, "ab"),
+            (signal.SIGTERM, "explain", "-html", page),
+        ):
+            report = json.loads(self.interrupt(number, command, "-format", "json", *more))
+            self.assertEqual([one["name"] for one in report["benchmarks"]], ["BenchmarkChain"])
+            self.assertEqual((report["interrupted"], report["gate"]["passed"]), (True, False))
+        self.assertRegex(page.read_text(), "(?s)was interrupted.*Chain")
+        comment = self.interrupt(signal.SIGTERM, "ab", "-format", "markdown")
+        self.assertRegex(comment, "(?s)Gate failed.*was interrupted.*Chain")
 
     def test_wrong_sides_exit_2(self):
         for words, cause in [

@@ -124,6 +124,20 @@ class Saved(support.Case):
         (self.dir / "new").unlink()
         self.assertIn(str(self.dir / "new"), support.cperf("explain", old, new, status=1).stderr)
 
+    def test_a_profile_without_a_build_id_is_never_read_against_the_other_binary(self):
+        program, paths = self.dir / "bench", []
+        for side, binary in zip(("old", "new"), sum_builds(), strict=True):
+            (self.dir / side).mkdir()
+            paths.append(self.dir / side / "cpu.pb.gz")
+            support.run("objcopy", "-R", ".note.gnu.build-id", binary, program)
+            support.cperf("run", "-benchtime", "100ms", "-cpuprofile", paths[-1], program)
+            shutil.copy(program, self.dir / side)
+        self.assertEqual(first_finding(explain(*paths), True), VECTORIZED)
+        (self.dir / "old/bench").unlink()
+        self.assertIn("has no build id", support.cperf("explain", *paths, status=1).stderr)
+        program.unlink()
+        self.assertIn(str(program), support.cperf("explain", *paths, status=1).stderr)
+
     def test_heap_profiles_give_the_call_site(self):
         builds = [
             support.build(DIRECTORY / "growth.c", cc=f"gcc -O2 -g -DFIRST={n}") for n in (1024, 1)

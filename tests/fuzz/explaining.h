@@ -33,7 +33,7 @@ static inline void explain_in_every_format(const struct side_profiles profiles[S
     if (explain(report.benchmarks, profiles, binaries, &err)) {
         explanation_text(&report, 0, true, &out);
         report_markdown(&report, &out);
-        report_html(&report, &(struct gate){0}, &out);
+        report_html(&report, &(struct paired_run){.gate = &(struct gate){0}}, &out);
         json_t *json = report_json(&report);
         REQUIRE(json_array_size(json) == 1);
         REQUIRE(json_array_size(json_object_get(json_array_get(json, 0), "findings")) ==

@@ -36,6 +36,7 @@ CPERF_BENCH(Chain)
 
 CPERF_BENCH(Slow)
 {
+    sleep((unsigned)setting("NAP", 0));
     run_chain(b, 200000 * setting("LENGTH", 1000));
 }
 

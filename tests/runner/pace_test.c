@@ -1,6 +1,5 @@
 /* Batch sizes and turn lengths, on simulated benchmarks. */
 #include "base/clock.h"
-#include "runner/ab/rhythm.h"
 #include "runner/target/pace.h"
 #include "tests/unit.h"
 
@@ -55,38 +54,6 @@ TEST(a_millisecond_paused_for_each_nanosecond_ends_within_six_times_benchtime)
     assert_in_range(spent.wall_ns, 5 * SECOND, 6 * SECOND);
 }
 
-enum { SLICES = 100 };
-
-/* The first side's slices cost 100, but for those after the other side, and for one. */
-static bool learn(struct rhythm *rhythm, double after_other, double one)
-{
-    struct logged_slice slices[SLICES];
-    for (int i = 0; i < SLICES; i++)
-        slices[i] = (struct logged_slice){i == 50 ? one : i % 2 ? 100 : after_other, 10, i % 2};
-    return rhythm_learn(rhythm, (struct slice_log[]){{slices, SLICES}, {0}});
-}
-
-TEST(a_side_that_starts_cold_gets_longer_lead_ins)
-{
-    struct rhythm rhythm = {0};
-    uint64_t before = rhythm_turn(&rhythm, SOLITARY).lead_in_ns;
-    assert_false(learn(&rhythm, 101, 100));
-    assert_true(rhythm_turn(&rhythm, SOLITARY).lead_in_ns >= 4 * before);
-    assert_true(learn(&rhythm, 100, 100));
-    assert_true(rhythm_head_start(&rhythm) == 0);
-}
-
-TEST(a_rare_cost_spreads_the_starts_of_the_pairs)
-{
-    struct rhythm rhythm = {0};
-    unsigned quarters = 0;
-    for (int pair = 0; pair < 6; pair++) {
-        assert_true(learn(&rhythm, 100, 2000));
-        quarters |= 1U << (int)(4 * rhythm_head_start(&rhythm));
-    }
-    assert_int_equal(quarters, 0xf);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,8 +62,6 @@ int main(void)
         cmocka_unit_test(an_op_longer_than_benchtime_runs_once),
         cmocka_unit_test(a_body_that_takes_no_time_stops_at_the_limit),
         cmocka_unit_test(a_millisecond_paused_for_each_nanosecond_ends_within_six_times_benchtime),
-        cmocka_unit_test(a_side_that_starts_cold_gets_longer_lead_ins),
-        cmocka_unit_test(a_rare_cost_spreads_the_starts_of_the_pairs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Pairs benchmarks by name. */
-#include "cli/ab/match.h"
+#include "runner/ab/match.h"
 
 #include "base/memory.h"
 #include "runner/target/select.h"
@@ -8,7 +8,7 @@
 #include <uthash.h>
 
 /* The matches by name. Under -col an entry is the last match that has its base. */
-struct named {
+struct match_by_name {
     size_t index;
     UT_hash_handle hh;
 };
@@ -16,7 +16,8 @@ struct named {
 struct matcher {
     const struct sides *sides;
     struct matches all;
-    struct named *by_name;
+    struct notes *notes;
+    struct match_by_name *by_name;
 };
 
 /* The name without its part "/key=value", which `part` then points to, or is NULL. */
@@ -31,7 +32,7 @@ static char *without_key(const char *name, const char *key, const char **part)
 /* Takes the name over. */
 static struct match *add_match(struct matcher *matcher, char *name)
 {
-    struct named *entry;
+    struct match_by_name *entry;
     HASH_FIND_STR(matcher->by_name, name, entry);
     if (!entry) {
         entry = xcalloc(1, sizeof *entry);
@@ -45,7 +46,7 @@ static struct match *add_match(struct matcher *matcher, char *name)
 
 static struct match *find_match(const struct matcher *matcher, const char *name)
 {
-    struct named *entry;
+    struct match_by_name *entry;
     HASH_FIND_STR(matcher->by_name, name, entry);
     return entry && matcher->all.items ? &matcher->all.items[entry->index] : NULL;
 }
@@ -70,7 +71,7 @@ static void add_by_key(struct matcher *matcher, const struct benchmark *benchmar
     char *name = without_key(benchmark->name, matcher->sides->key, &part);
     struct match *last = part ? find_match(matcher, name) : NULL;
     if (!part) {
-        notes_add(&matcher->all.notes, "%s is left out, as its name has no %s.", name,
+        notes_add(matcher->notes, "%s is left out, as its name has no %s.", name,
                   matcher->sides->key);
         free(name);
     } else if (!last) {
@@ -146,17 +147,16 @@ static bool arrange(struct matcher *matcher, const struct run_options *options,
 }
 
 bool matches_find(struct matches *matches, const struct sides *sides,
-                  const struct run_options *options, struct error *err)
+                  const struct run_options *options, struct notes *notes, struct error *err)
 {
-    struct matcher matcher = {.sides = sides};
+    struct matcher matcher = {.sides = sides, .notes = notes};
     bool ok = match_wanted(&matcher, options, err) && arrange(&matcher, options, matches, err);
-    struct named *entry = matcher.by_name;
+    struct match_by_name *entry = matcher.by_name;
     HASH_CLEAR(hh, matcher.by_name);
-    for (struct named *next; entry; entry = next) {
+    for (struct match_by_name *next; entry; entry = next) {
         next = entry->hh.next;
         free(entry);
     }
-    matches->notes = matcher.all.notes;
     matches_free(&matcher.all);
     return ok;
 }

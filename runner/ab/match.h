@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notes.h"
-#include "cli/ab/sides.h"
+#include "runner/ab/sides.h"
 
 struct match {
     const struct benchmark *benchmarks[SIDES]; /* one may be NULL */
@@ -14,10 +14,9 @@ struct match {
 struct matches {
     struct match *items;
     size_t count;
-    struct notes notes;
 };
 
 /* Applies -bench, -skip, -shard and -shuffle. Fails if the user's choice leaves nothing. */
 bool matches_find(struct matches *matches, const struct sides *sides,
-                  const struct run_options *options, struct error *err);
+                  const struct run_options *options, struct notes *notes, struct error *err);
 void matches_free(struct matches *matches);

@@ -1,0 +1,25 @@
+/* What the user asked of a paired comparison. cli/ab_flags.c has the flags. */
+#pragma once
+
+#include "analysis/compare/gate.h"
+#include "base/side.h"
+#include "runner/target/options.h"
+
+/* Two binaries, two builds of some sources, or the values of one key. */
+struct side_options {
+    char *const *files, *const *link_args; /* both end with NULL */
+    size_t file_count;
+    struct strings cc;
+    const char *column;
+    struct strings env[SIDES];
+};
+
+struct ab_options {
+    struct run_options run; /* a zero count or benchtime leaves the choice to cperf */
+    struct side_options sides;
+    double alpha;
+    double precision;     /* 0 asks for none */
+    uint64_t max_time_ns; /* 0 for the default */
+    struct gate *gate;
+    const char *more_events; /* to count as well, unless -counters is "none"; or NULL */
+};

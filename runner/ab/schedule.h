@@ -1,0 +1,43 @@
+/* How long the sides' turns are, and what a pair's slices tell about the benchmark. */
+#pragma once
+
+#include "base/side.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What a batch involves. It decides how short a turn can be. */
+enum batch_kind { ONE_BUSY_THREAD, THREADS_OR_SLEEPS, WHOLE_PROCESS };
+
+/* A turn is a lead-in, which is not measured, and then a slice. */
+struct turn_length {
+    uint64_t lead_in_ns, slice_ns;
+};
+
+/* Starts zeroed, and carries over from pair to pair. */
+struct schedule {
+    unsigned level;
+    bool settled;
+};
+
+/* One side's slices in one pair, in order. */
+struct slice_log {
+    struct logged_slice {
+        double ns_per_op;
+        uint64_t ops;
+        uint64_t end; /* how many ops the process had run after it */
+        bool again;   /* it came straight after a turn of the same side */
+    } * slices;
+    size_t count;
+};
+
+/* An `unbroken` turn has no lead-in. It is longer, so that its cold start weighs little. */
+struct turn_length schedule_turn(const struct schedule *schedule, enum batch_kind kind,
+                                 bool unbroken);
+
+/* Learns from a pair. Returns false if its turns were too short, so that it must be done again. */
+bool schedule_learn(struct schedule *schedule, const struct slice_log logs[SIDES]);
+
+/* The ops from one large, rare cost to the next; 0 if the log shows none. */
+uint64_t slice_log_period(const struct slice_log *log);

@@ -1,0 +1,120 @@
+/* Hands each comparison to the analysis, with profiles that were just taken or were saved. */
+#include "runner/explain/explain.h"
+
+#include "analysis/explain/explain.h"
+#include "base/memory.h"
+#include "counters/pmu/pmu.h"
+#include "runner/explain/profiles.h"
+#include "runner/explain/saved.h"
+
+struct explainer {
+    const struct ab_listener *listener;
+    struct report *report;
+    struct binaries binaries;
+    struct job_profiles taken[SIDES]; /* under -col the base is the same job again and again */
+};
+
+/* Takes over the notes. */
+static bool add_explanation(struct explainer *explainer, const struct ab_event *event,
+                            const struct side_profiles profiles[SIDES], struct strings notes,
+                            struct error *err)
+{
+    struct report *report = explainer->report;
+    struct explanation *explanation = ARRAY_PUSH(report->benchmarks, report->count);
+    *explanation = (struct explanation){.measured = *event->comparison, .notes = notes};
+    return (event->comparison->status != COMPARED ||
+            explain(explanation, profiles, &explainer->binaries, err)) &&
+           explainer->listener->finished(explainer->listener->context, event, err);
+}
+
+/* A profile's count is one measurement, so it stands in one pair and has no interval. */
+static void add_instructions(struct comparison *comparison, const struct job_profiles taken[SIDES],
+                             double alpha)
+{
+    if (!taken[OLD].counts || !taken[NEW].counts || comparison_unit(comparison, "instructions/op"))
+        return;
+    bool diverged = taken[OLD].diverged || taken[NEW].diverged;
+    const char *unit = diverged ? "sim-instructions/op" : "instructions/op";
+    for (int side = OLD; side < SIDES; side++) {
+        result_set(&comparison->pairs[0].sides[side], unit, taken[side].instructions);
+        result_describe(&comparison->pairs[0].sides[side], unit, taken[side].source, NULL);
+    }
+    comparison_summarize(comparison, alpha);
+}
+
+static bool profile_and_explain(void *context, const struct ab_event *event, struct error *err)
+{
+    struct explainer *explainer = context;
+    struct comparison *comparison = event->comparison;
+    struct side_profiles profiles[SIDES] = {0};
+    struct strings notes = {0};
+    for (int side = OLD; side < SIDES && comparison->status == COMPARED; side++) {
+        struct job_profiles *own = &explainer->taken[side];
+        const struct paired_unit *allocations = comparison_unit(comparison, "allocs/op");
+        job_profiles_take(own, &event->jobs[side], event->timing,
+                          allocations && allocations->pairs ? allocations->values[side] : 0);
+        profiles[side] = (struct side_profiles){
+            .counts = own->counts, .samples = own->samples, .heap = own->heap};
+        for (size_t i = 0; i < own->notes.count; i++)
+            strings_add_once(&notes, own->notes.items[i]);
+    }
+    if (interrupt_signal()) {
+        strings_free(&notes);
+        return error_set(err, "interrupted");
+    }
+    if (comparison->status == COMPARED)
+        add_instructions(comparison, explainer->taken, explainer->report->alpha);
+    return add_explanation(explainer, event, profiles, notes, err);
+}
+
+/* Without a PMU, the profiles give what the hardware's events would. */
+static enum instrument_status explain_programs(struct explainer *explainer,
+                                               struct ab_options options, struct paired_run *run,
+                                               struct error *err)
+{
+    bool has_pmu = options.run.counters.source != SOURCE_MODEL && pmu_find(NULL)->usable;
+    options.more_events =
+        has_pmu ? "page-faults,cycles,instructions,branch-misses,cache-misses" : "page-faults";
+    struct ab_listener own = {explainer, profile_and_explain, explainer->listener->progress};
+    enum instrument_status status = ab_measure(&options, &own, run, err);
+    job_profiles_free(&explainer->taken[OLD]);
+    job_profiles_free(&explainer->taken[NEW]);
+    return status;
+}
+
+static enum instrument_status explain_saved(struct explainer *explainer,
+                                            const struct ab_options *options,
+                                            struct paired_run *run, struct error *err)
+{
+    struct saved_profiles saved = {0};
+    *run = (struct paired_run){.alpha = options->alpha, .gate = options->gate};
+    enum instrument_status status = saved_profiles_open(&saved, options, &explainer->binaries, err);
+    for (size_t i = 0; status == INSTRUMENT_OK && i < saved.pair_count && !run->interrupted; i++) {
+        struct ab_event event = {.comparison = ARRAY_PUSH(run->comparisons, run->count)};
+        struct side_profiles profiles[SIDES];
+        struct strings notes = {0};
+        saved_profiles_compare(&saved, i, event.comparison, profiles, &notes);
+        comparison_summarize(event.comparison, options->alpha);
+        if (!add_explanation(explainer, &event, profiles, notes, err))
+            status = INSTRUMENT_FAILED;
+        run->interrupted = interrupt_signal();
+    }
+    paired_run_conclude(run);
+    saved_profiles_close(&saved);
+    return status;
+}
+
+enum instrument_status explain_sides(const struct ab_options *options,
+                                     const struct ab_listener *listener, struct paired_run *run,
+                                     struct report *report, struct error *err)
+{
+    *report = (struct report){.alpha = options->alpha, .with_cpu = options->run.cpus.count > 1};
+    struct explainer explainer = {.listener = listener, .report = report};
+    enum instrument_status status = sides_are_profiles(&options->sides)
+                                        ? explain_saved(&explainer, options, run, err)
+                                        : explain_programs(&explainer, *options, run, err);
+    binaries_free(&explainer.binaries);
+    if (report->count > run->count) /* the run dropped a comparison that could not be reported */
+        status = INSTRUMENT_FAILED;
+    return status;
+}

@@ -1,0 +1,57 @@
+/* What a pair's slices tell about a benchmark. */
+#include "runner/ab/schedule.h"
+#include "tests/unit.h"
+
+enum { SLICES = 100, OPS = 10 };
+
+/* Slices cost 100, but for those after the other side, and for every `period`th. */
+static struct slice_log fill(struct logged_slice slices[SLICES], double after_other, int period,
+                             double rare)
+{
+    for (int i = 0; i < SLICES; i++)
+        slices[i] = (struct logged_slice){(i + 1) % period == 0 ? rare
+                                          : i % 2               ? 100
+                                                                : after_other,
+                                          OPS, (uint64_t)(i + 1) * OPS, i % 2};
+    return (struct slice_log){slices, SLICES};
+}
+
+static bool learn(struct schedule *schedule, double after_other)
+{
+    struct logged_slice slices[SLICES];
+    return schedule_learn(schedule, (struct slice_log[]){fill(slices, after_other, 1000, 0), {0}});
+}
+
+TEST(a_side_that_starts_cold_gets_longer_lead_ins)
+{
+    struct schedule schedule = {0};
+    uint64_t before = schedule_turn(&schedule, ONE_BUSY_THREAD, false).lead_in_ns;
+    assert_false(learn(&schedule, 101));
+    assert_true(schedule_turn(&schedule, ONE_BUSY_THREAD, false).lead_in_ns >= 4 * before);
+    assert_true(learn(&schedule, 100));
+    assert_int_equal(schedule_turn(&schedule, ONE_BUSY_THREAD, true).lead_in_ns, 0);
+}
+
+static uint64_t period_found(int period, double rare)
+{
+    struct logged_slice slices[SLICES];
+    struct slice_log log = fill(slices, 100, period, rare);
+    return slice_log_period(&log);
+}
+
+TEST(the_period_of_a_rare_cost_is_found)
+{
+    assert_int_equal(period_found(30, 2000), 30 * OPS);
+    assert_int_equal(period_found(70, 2000), 70 * OPS);
+    assert_int_equal(period_found(30, 150), 0);
+    assert_int_equal(period_found(1000, 0), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_side_that_starts_cold_gets_longer_lead_ins),
+        cmocka_unit_test(the_period_of_a_rare_cost_is_found),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
