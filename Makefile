@@ -26,9 +26,12 @@ only = $(if $(ONLY),$(foreach f,$1,$(if $(strip $(foreach w,$(ONLY),$(findstring
 generated_from = $(patsubst %.proto,$(BUILD)/gen/%.pb-c.c,$1)
 GENERATED := $(call generated_from,$(wildcard */*.proto */*/*.proto))
 
+# Only x86-64 has a tracer; counters/trace/unsupported.c stands in elsewhere.
+FOREIGN := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),,$(wildcard counters/trace/*/*.c))
+
 # Everything but the programs' entry points, as an archive that the unit tests link too.
 CORE := $(BUILD)/obj/libcore.a
-CORE_SOURCES := $(filter-out runner/http/% %/main.c,\
+CORE_SOURCES := $(filter-out runner/http/% %/main.c $(FOREIGN),\
 	$(call sources_in,base benchfmt stats counters pprof analysis runner report cli)) \
 	$(call generated_from,$(wildcard pprof/*.proto))
 

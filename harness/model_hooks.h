@@ -1,4 +1,4 @@
-/* Tells callgrind where the measured region lies. */
+/* Tells the tracer where the measured region lies. */
 #pragma once
 
 #include <stdbool.h>

@@ -3,9 +3,9 @@
  * its code on the real CPU.
  *
  * A tracer answers its tracees from a thread of its own, and each call here blocks until that
- * thread has done it. The kernel shows a traced child's stops to every thread of its parent. So
- * wait for a traced child only once its pidfd is readable, or with WNOWAIT and a look at si_code.
- * Its exit status is left for the parent. If cperf dies, the kernel kills all tracees.
+ * thread has done it. Tracees must not be this process's own children, and while there are any no
+ * other thread may wait for them or for "any child": it would take their stops. Exit statuses
+ * reach their parents as usual. If cperf dies, the kernel kills all tracees.
  */
 #pragma once
 
@@ -75,7 +75,7 @@ struct trace_counts {
 
 struct tracer;
 
-/* Attaches to a descendant of this process. On failure it runs on untouched. */
+/* Attaches to a descendant of a child of this process. On failure it runs on untouched. */
 struct tracer *tracer_open(pid_t pid, const struct trace_options *options, struct error *err);
 /* Lets whatever still lives run on natively. */
 void tracer_close(struct tracer *tracer);

@@ -1,0 +1,436 @@
+/* Copies a block's instructions, and rewrites those that depend on where they are. */
+#include "counters/trace/code/block.h"
+
+#include "counters/trace/code/accesses.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    SPARE_REGISTERS = 2, /* for the log */
+    NEVER_SPARE = 1 << RSP | 1 << RAX | 1 << RCX | 1 << RDX,
+    FIXED_XSAVE_MASK = 7, /* x87, SSE and AVX */
+};
+
+static bool decode_at(struct translation *t, uint64_t address, struct decoded *d)
+{
+    size_t size;
+    const uint8_t *bytes = source_fetch(&t->cache->source, address, &size);
+    if (!decode_bytes(bytes, size, address, d))
+        return false;
+    ZydisMnemonic mnemonic = d->zydis.mnemonic;
+    if (t->in_harness && decode_is_marker(&t->cache->source, d))
+        d->flow = FLOWS_MARKER;
+    if (t->cache->settings.fixed_cpu &&
+        (mnemonic == ZYDIS_MNEMONIC_CPUID || mnemonic == ZYDIS_MNEMONIC_XGETBV))
+        d->flow = FLOWS_CPUID;
+    return !d->refusal;
+}
+
+void block_decode(struct translation *t, uint64_t address, uint64_t limit)
+{
+    unsigned used = NEVER_SPARE;
+    for (t->count = 0; t->count < BLOCK_LENGTH && address < limit;) {
+        struct decoded *d = &t->instructions[t->count];
+        if (!decode_at(t, address, d))
+            break;
+        used |= d->registers;
+        if (t->count && __builtin_popcount(used) > GPR_COUNT - SPARE_REGISTERS)
+            break;
+        t->count++;
+        address = d->next;
+        /* A store may change the instructions after it, so those are checked anew. */
+        if (d->flow != FLOWS_ON || (t->range->changeable && decode_writes_memory(d)))
+            break;
+    }
+}
+
+static bool is_counted(const struct translation *t)
+{
+    return !t->paused && !t->in_harness;
+}
+
+/* A thread that is stopped inside a restartable sequence goes on at its abort handler. */
+static void set_address(struct translation *t, uint64_t address)
+{
+    t->e.state.address = t->e.marks ? t->section->abort : address;
+}
+
+void block_emit_border(struct translation *t, uint64_t address)
+{
+    t->e.state = (struct code_point){.paused = t->paused};
+    set_address(t, address);
+    emit_point(&t->e);
+}
+
+/* The instruction has taken effect. */
+static void advance(struct translation *t, uint64_t address)
+{
+    if (t->e.marks && address == t->section->end) {
+        t->commit = emit_offset(&t->e);
+        t->e.marks = false;
+    }
+    t->e.state.done++;
+    set_address(t, address);
+    emit_point(&t->e);
+}
+
+static struct code_block *add_block(struct translation *t)
+{
+    const struct decoded *first = t->instructions, *last = first + t->count - 1;
+    struct trace_access accesses[BLOCK_LENGTH * ACCESSES_PER_INSTRUCTION];
+    struct trace_block logged = {t->range->mapping, first->address,
+                                 .size = (uint16_t)(last->next - first->address),
+                                 .instruction_count = (uint16_t)t->count, .counted = is_counted(t)};
+    if (t->cache->settings.log)
+        accesses_list(first, accesses, &logged);
+    size_t access_size = logged.access_count * sizeof *accesses;
+    struct code_block *block = cache_add_block(t->cache, access_size + t->count + logged.size);
+    uint8_t *lengths = (uint8_t *)(block + 1) + access_size, *bytes = lengths + t->count;
+    logged.accesses = memcpy(block + 1, accesses, access_size);
+    logged.lengths = lengths;
+    logged.bytes = bytes;
+    for (const struct decoded *d = first; d <= last; d++) {
+        *lengths++ = d->zydis.length;
+        bytes = mempcpy(bytes, d->bytes, d->zydis.length);
+    }
+    block->logged = logged;
+    block->last = last->address;
+    block->target = last->target;
+    block->target_mapping = source_mapping(&t->cache->source, last->target);
+    block->calls = last->flow == FLOWS_CALL;
+    block->returns = last->flow == FLOWS_RETURN;
+    if (last->direct)
+        block->exit = block->calls ? EXIT_CALL : last->flow == FLOWS_JUMP ? EXIT_JUMP : EXIT_BRANCH;
+    return block;
+}
+
+/* Traps unless the original bytes are still those that were translated. */
+static void emit_comparison(struct translation *t, const struct trace_block *block)
+{
+    static const enum memory_opcode loads[] = {OP_LOAD8, OP_LOAD16, OP_LOAD32, OP_LOAD};
+    struct emitter *e = &t->e;
+    unsigned order = MIN(3, 31 - (unsigned)__builtin_clz(block->size)), width = 1u << order;
+    emit_spill(e, RAX);
+    emit_spill(e, RCX);
+    uint32_t start = emit_skip(e), stale = emit_offset(e);
+    cache_emit_trap(t->cache, e, TRAP_STALE);
+    emit_label(e, start);
+    for (unsigned next = 0; next < block->size; next += width) {
+        unsigned at = MIN(next, block->size - width);
+        uint64_t expected = 0;
+        memcpy(&expected, block->bytes + at, width);
+        emit_constant(e, RAX, block->address + at);
+        emit_memory(e, loads[order], RAX, at_register(RAX, 0));
+        emit_constant(e, RCX, -expected);
+        emit_memory(e, OP_LEA, RCX, at_sum(RCX, RAX));
+        uint32_t same = emit_skip_if_zero(e);
+        emit_jump(e, stale);
+        emit_label(e, same);
+    }
+    emit_restore(e, RAX);
+    emit_restore(e, RCX);
+}
+
+static void emit_counter(struct emitter *e, bool may_change_flags)
+{
+    if (may_change_flags) {
+        emit_memory(e, OP_INC, RAX, in_area(AREA(counters) + 8 * (int32_t)e->state.block));
+    } else {
+        emit_spill(e, RAX);
+        emit_count(e, e->state.block, RAX);
+    }
+    e->state.counted = true;
+    emit_point(e);
+    if (!may_change_flags)
+        emit_restore(e, RAX);
+}
+
+void block_emit_empty(struct translation *t, uint64_t address)
+{
+    block_emit_border(t, address);
+    if (!is_counted(t))
+        return;
+    struct code_block *block = cache_add_block(t->cache, 0);
+    block->logged.counted = true;
+    t->e.state.block = block->index;
+    emit_point(&t->e);
+    emit_counter(&t->e, false);
+}
+
+/*
+ * Rewrites an operand that is relative to rip as one based on a free register. Which registers the
+ * ModRM byte can name depends on the prefixes, so the decoder is asked.
+ */
+static enum gpr rebase(const struct decoded *d, unsigned busy, uint8_t *bytes)
+{
+    memset(bytes + d->zydis.raw.disp.offset, 0, 4);
+    for (unsigned rm = RAX; rm <= RDI; rm++) {
+        struct decoded tried;
+        bytes[d->zydis.raw.modrm.offset] = (uint8_t)(0x80 | d->zydis.raw.modrm.reg << 3 | rm);
+        if (rm == RSP || !decode_bytes(bytes, d->zydis.length, 0, &tried))
+            continue;
+        unsigned added = tried.registers & ~(d->registers | busy);
+        if (added)
+            return (enum gpr)__builtin_ctz(added);
+    }
+    return NO_GPR; /* no instruction names five of the seven */
+}
+
+static void emit_copy(struct translation *t, const struct decoded *d)
+{
+    struct emitter *e = &t->e;
+    uint8_t bytes[sizeof d->bytes];
+    memcpy(bytes, d->bytes, sizeof bytes);
+    int64_t distance = (int64_t)(d->target - (t->cache->remote + emit_offset(e) + d->zydis.length));
+    enum gpr base = NO_GPR;
+    if (d->relative && distance == (int32_t)distance) {
+        memcpy(bytes + d->zydis.raw.disp.offset, &distance, 4);
+    } else if (d->relative) {
+        base = rebase(d, e->state.spilled, bytes);
+        emit_spill(e, base);
+        emit_constant(e, base, d->target);
+    }
+    emit_bytes(e, bytes, d->zydis.length);
+    advance(t, d->next);
+    if (base != NO_GPR)
+        emit_restore(e, base);
+}
+
+/* The program has made room only for the registers of the CPU that it was told of. */
+static void emit_fixed_xsave(struct translation *t, const struct decoded *d)
+{
+    struct emitter *e = &t->e;
+    struct memory_operand area = at_register(RCX, 0);
+    area.segment = decode_operand(d, d->operands).segment;
+    emit_spill(e, RAX);
+    emit_spill(e, RCX);
+    emit_spill(e, RDX);
+    emit_operand_address(e, RCX, d, d->operands);
+    emit_constant(e, RDX, FIXED_XSAVE_MASK);
+    EMIT(e, 0xc4, 0xe2, 0x7a, 0xf5, 0xc2); /* pext %edx, %eax, %eax */
+    emit_constant(e, RDX, 0);
+    emit_memory(e, OP_XSAVE_GROUP | (d->zydis.raw.rex.W ? OP_WIDE : 0), d->zydis.raw.modrm.reg,
+                area);
+    advance(t, d->next);
+    emit_restore(e, RAX);
+    emit_restore(e, RCX);
+    emit_restore(e, RDX);
+}
+
+static void emit_plain(struct translation *t, const struct decoded *d)
+{
+    bool saves = d->zydis.meta.category == ZYDIS_CATEGORY_XSAVE ||
+                 d->zydis.meta.category == ZYDIS_CATEGORY_XSAVEOPT;
+    if (t->cache->settings.fixed_cpu && saves && d->zydis.opcode == (OP_XSAVE_GROUP & 0xff))
+        emit_fixed_xsave(t, d);
+    else
+        emit_copy(t, d);
+}
+
+static void emit_conditional(struct translation *t, const struct decoded *d)
+{
+    struct emitter *e = &t->e;
+    uint8_t opcode = d->zydis.opcode;
+    if (d->zydis.mnemonic == ZYDIS_MNEMONIC_XBEGIN) {
+        t->exit = emit_branch(e, (const uint8_t[]){0xc7, 0xf8}, 2, 0);
+    } else if (opcode < 0xe0) {
+        t->exit = emit_branch(e, (const uint8_t[]){0x0f, 0x80 | (opcode & 0xf)}, 2, 0);
+    } else { /* loop and jrcxz have only a short form */
+        emit_bytes(e, d->bytes, d->zydis.length);
+        uint32_t taken = emit_offset(e);
+        /* If not taken, the thread is as good as in the next block, which is yet to be made. */
+        e->state = (struct code_point){.block = is_counted(t) ? (uint32_t)t->cache->block_count : 0,
+                                       .paused = t->paused};
+        set_address(t, d->next);
+        emit_point(e);
+        uint32_t untaken = emit_skip(e);
+        emit_label(e, taken);
+        block_emit_border(t, d->target);
+        t->exit = emit_jump(e, 0);
+        emit_label(e, untaken);
+    }
+}
+
+/* Pushes the original return address in one instruction, so that it happens whole or not at all. */
+static void emit_push(struct translation *t, uint64_t address)
+{
+    struct code_cache *cache = t->cache;
+    if (address <= INT32_MAX) {
+        EMIT(&t->e, 0x68);
+        emit_u32(&t->e, (uint32_t)address);
+        return;
+    }
+    struct emitter data = {.memory = cache->memory, .zone = &cache->cold};
+    emit_align(&data, sizeof address);
+    emit_branch(&t->e, (const uint8_t[]){0xff, 0x35}, 2, emit_offset(&data));
+    emit_bytes(&data, &address, sizeof address);
+}
+
+static void emit_load_target(struct emitter *e, const struct decoded *d)
+{
+    const ZydisDecodedOperand *operand = d->operands;
+    if (d->flow == FLOWS_RETURN) {
+        emit_memory(e, OP_LOAD, RCX, at_register(RSP, 0));
+    } else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+        emit_memory(e, OP_LEA, RCX, at_register(decode_gpr(operand->reg.value), 0));
+    } else {
+        struct memory_operand slot = decode_operand(d, operand);
+        if (d->relative) {
+            emit_constant(e, RCX, d->target);
+            slot = (struct memory_operand){RCX, NO_GPR, .segment = slot.segment};
+        }
+        emit_memory(e, OP_LOAD, RCX, slot);
+    }
+}
+
+static void emit_indirect(struct translation *t, const struct decoded *d)
+{
+    struct emitter *e = &t->e;
+    uint32_t site = t->paused ? SITE_PAUSED : SITE_PLAIN;
+    if (d->flow != FLOWS_RETURN && is_counted(t) && t->cache->settings.edges)
+        site = cache_site(
+            t->cache, &(struct jump_site){t->range->mapping, d->address, d->flow == FLOWS_CALL});
+    emit_spill(e, RAX);
+    emit_spill(e, RCX);
+    emit_load_target(e, d);
+    emit_memory(e, OP_STORE, RCX, in_area(AREA(target)));
+    emit_memory(e, OP_SET32, RAX, in_area(AREA(site)));
+    emit_u32(e, site);
+    if (d->flow == FLOWS_CALL) {
+        emit_push(t, d->next);
+    } else if (d->flow == FLOWS_RETURN) {
+        int32_t arguments = d->zydis.operand_count_visible ? (int32_t)d->operands->imm.value.u : 0;
+        emit_memory(e, OP_LEA, RSP, at_register(RSP, 8 + arguments));
+    }
+    cache_emit_lookup(e, site);
+}
+
+static void emit_transfer(struct translation *t, const struct decoded *d)
+{
+    if (!d->direct) {
+        emit_indirect(t, d);
+        return;
+    }
+    if (d->flow == FLOWS_CALL) {
+        emit_push(t, d->next);
+        advance(t, d->target);
+    }
+    t->exit = emit_jump(&t->e, 0);
+}
+
+static void emit_onwards(struct translation *t, uint64_t address, bool paused)
+{
+    t->e.state = (struct code_point){address, .paused = paused};
+    emit_point(&t->e);
+    cache_link(t->cache, emit_jump(&t->e, 0), cache_target(t->cache, address, paused));
+}
+
+/* rcx and r11 stay spilled, since the call destroys them and the kernel may rewind to it. */
+static void emit_system_call(struct translation *t, const struct decoded *d)
+{
+    struct emitter *e = &t->e;
+    emit_spill(e, RCX);
+    emit_spill(e, R11);
+    EMIT(e, 0x0f, 0xb7, 0xc8); /* movzx %ax, %ecx */
+    emit_cache_address(e, R11, offsetof(struct cache_tables, watched_syscalls));
+    emit_memory(e, OP_LOAD8, RCX, at_sum(R11, RCX));
+    uint32_t unwatched = emit_skip_if_zero(e);
+    cache_emit_trap(t->cache, e, TRAP_SYSCALL);
+    emit_label(e, unwatched);
+    EMIT(e, 0x0f, 0x05);
+    e->state.spilled = 0;
+    e->state.after_syscall = true;
+    advance(t, d->next);
+    emit_constant(e, RCX, d->next);
+    emit_onwards(t, d->next, t->paused);
+}
+
+/* A thread pauses itself by going on in the other copy of the code, which counts nothing. */
+static void emit_marker(struct translation *t, const struct decoded *d)
+{
+    struct emitter *e = &t->e;
+    emit_spill(e, RCX);
+    emit_spill(e, RDX);
+    emit_memory(e, OP_LOAD, RCX, at_register(RAX, 0));
+    emit_memory(e, OP_LOAD, RDX, in_area(AREA(quick_marker)));
+    emit_memory(e, OP_LEA, RCX, at_sum(RCX, RDX));
+    uint32_t quick = emit_skip_if_zero(e);
+    cache_emit_trap(t->cache, e, TRAP_MARKER);
+    emit_label(e, quick);
+    emit_restore(e, RCX);
+    emit_restore(e, RDX);
+    emit_onwards(t, d->next, !t->paused);
+}
+
+static void emit_instruction(struct translation *t, const struct decoded *d)
+{
+    switch (d->flow) {
+    case FLOWS_ON:
+        emit_plain(t, d);
+        break;
+    case FLOWS_BRANCH:
+        emit_conditional(t, d);
+        break;
+    case FLOWS_JUMP:
+    case FLOWS_CALL:
+    case FLOWS_RETURN:
+        emit_transfer(t, d);
+        break;
+    case FLOWS_SYSCALL:
+        emit_system_call(t, d);
+        break;
+    case FLOWS_SIGNAL:
+        emit_copy(t, d);
+        t->e.state = (struct code_point){d->next, .paused = t->paused};
+        cache_emit_trap(t->cache, &t->e, TRAP_LEAVE);
+        break;
+    case FLOWS_MARKER:
+        emit_marker(t, d);
+        break;
+    case FLOWS_CPUID:
+        cache_emit_trap(t->cache, &t->e, TRAP_CPUID);
+        break;
+    }
+}
+
+static struct log_registers find_spare_registers(const struct translation *t)
+{
+    unsigned spare = ((1u << GPR_COUNT) - 1) & ~(unsigned)NEVER_SPARE;
+    for (unsigned i = 0; i < t->count; i++)
+        spare &= ~t->instructions[i].registers;
+    enum gpr value = (enum gpr)(31 - __builtin_clz(spare));
+    return (struct log_registers){value, (enum gpr)(31 - __builtin_clz(spare & ~(1u << value)))};
+}
+
+bool block_emit(struct translation *t, bool checks_log)
+{
+    struct emitter *e = &t->e;
+    struct code_block *block = add_block(t);
+    struct log_registers registers = find_spare_registers(t);
+    bool logs = t->cache->settings.log;
+    unsigned hider = 0;
+    while (hider < t->count && !decode_hides_inc(&t->instructions[hider]))
+        hider++;
+
+    e->state = (struct code_point){.block = block->index, .paused = t->paused};
+    set_address(t, block->logged.address);
+    emit_point(e);
+    if (logs && checks_log)
+        accesses_emit_check(t->cache, e);
+    if (t->range->changeable)
+        emit_comparison(t, &block->logged);
+    if (logs)
+        accesses_emit_open(e, registers);
+    t->exit = 0;
+    for (unsigned i = 0; i < t->count; i++) {
+        if (logs)
+            accesses_emit(e, registers, &block->logged, &t->instructions[i]);
+        if (logs && i == t->count - 1)
+            accesses_emit_close(e, registers, block);
+        if (is_counted(t) && i == hider % t->count)
+            emit_counter(e, i == hider);
+        emit_instruction(t, &t->instructions[i]);
+    }
+    return t->instructions[t->count - 1].flow <= FLOWS_BRANCH;
+}

@@ -1,0 +1,122 @@
+/* A shadow stack that also survives longjmp, exceptions, signal handlers and coroutines. */
+#include "counters/trace/count/callers.h"
+
+enum {
+    /* Bounds on memory. Calls beyond the first count as their caller's own work. */
+    FRAME_LIMIT = 1 << 17,
+    RUN_LIMIT = 1 << 18,
+    SAME_STACK = 1 << 16, /* bytes; slots further apart are taken to be on different stacks */
+};
+
+struct open_call {
+    struct open_call *outer;
+    const struct trace_frame *frame;
+    uint64_t slot, return_address;
+    const struct trace_frame *outer_frame; /* as it was when `frame` was looked up */
+};
+
+struct framed_block {
+    struct code_block *block;
+    const struct trace_frame *frame;
+};
+
+/* A recursive call goes back to the frame of its first round, which keeps the tree small. */
+static const struct trace_frame *find_frame(struct call_tree *tree, struct trace_frame call)
+{
+    for (const struct trace_frame *frame = call.caller; frame; frame = frame->caller)
+        if (frame->call.address == call.call.address && frame->call.mapping == call.call.mapping)
+            return frame;
+    struct trace_frame *frame = hash_find(&tree->frames, &call, sizeof call);
+    if (frame || tree->frame_count == FRAME_LIMIT)
+        return frame ? frame : call.caller;
+    tree->frame_count++;
+    frame = hash_add(&tree->frames, &call, sizeof call, sizeof *frame);
+    *frame = call;
+    return frame;
+}
+
+static void enter_call(struct call_tree *tree, struct call_stack *stack,
+                       const struct code_block *block, uint64_t slot)
+{
+    /* Calls at or below the new one were left without a return. */
+    while (stack->top && slot - stack->top->slot < SAME_STACK) {
+        struct open_call *outer = stack->top->outer;
+        stack->top = outer && outer->slot > stack->top->slot ? outer : NULL;
+    }
+    struct open_call *call = hash_get(&stack->calls, &slot, sizeof slot, sizeof *call);
+    struct trace_frame frame = {stack->top ? stack->top->frame : NULL,
+                                {block->logged.mapping, block->last}};
+    uint64_t return_address = block->logged.address + block->logged.size;
+    bool as_before = call->return_address == return_address && call->outer_frame == frame.caller;
+    *call = (struct open_call){stack->top, as_before ? call->frame : find_frame(tree, frame), slot,
+                               return_address, frame.caller};
+    stack->top = call;
+}
+
+/* A return that answers no call, as a signal handler's, changes nothing. Go moves its stacks. */
+static void leave_call(struct call_stack *stack, uint64_t address)
+{
+    struct open_call *call = stack->top;
+    if (!call || call->slot != stack->returned_from) {
+        struct open_call *other =
+            hash_find(&stack->calls, &stack->returned_from, sizeof stack->returned_from);
+        if (other && other->return_address == address)
+            call = other;
+    }
+    if (call && call->return_address == address)
+        stack->top = call->outer;
+    stack->returned_from = 0;
+}
+
+static void count_run(struct call_tree *tree, struct framed_block key)
+{
+    struct code_block *block = key.block;
+    if (!block->frame_runs || block->frame != key.frame) {
+        block->frame = key.frame;
+        block->frame_runs = hash_get(&tree->runs, &key, sizeof key, sizeof *block->frame_runs);
+        tree->run_count += !*block->frame_runs;
+    }
+    ++*block->frame_runs;
+}
+
+void callers_consume(struct call_tree *tree, struct call_stack *stack, struct trace_batch batch,
+                     struct trace_sums *sums)
+{
+    const uint64_t *words;
+    for (struct trace_block *logged; (logged = trace_batch_next(&batch, &words));) {
+        struct code_block *block = (struct code_block *)logged;
+        if (stack->returned_from)
+            leave_call(stack, logged->address);
+        if (batch.counted && logged->counted)
+            count_run(tree, (struct framed_block){block, stack->top ? stack->top->frame : NULL});
+        /* The stack slot is the last access of both. */
+        if (block->calls)
+            enter_call(tree, stack, block, words[logged->word_count - 1]);
+        else if (block->returns)
+            stack->returned_from = words[logged->word_count - 1];
+    }
+    if (tree->run_count > RUN_LIMIT)
+        callers_fold(tree, sums);
+}
+
+void callers_fold(struct call_tree *tree, struct trace_sums *sums)
+{
+    for (int64_t *runs = hash_first(&tree->runs); runs; runs = hash_next(runs)) {
+        const struct framed_block *key = hash_key(runs);
+        sums_add_block(sums, &key->block->logged, key->frame, *runs, NULL);
+        key->block->frame_runs = NULL;
+    }
+    hash_free(&tree->runs);
+    tree->run_count = 0;
+}
+
+void call_stack_free(struct call_stack *stack)
+{
+    hash_free(&stack->calls);
+    *stack = (struct call_stack){0};
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    hash_free(&tree->frames);
+}
