@@ -12,12 +12,12 @@ struct page_region {
     uint32_t frames[REGION_PAGES];
 };
 
-void cache_init(struct cache *cache, struct cache_size size)
+void cache_init(struct lru_cache *cache, struct cache_size size)
 {
-    *cache = (struct cache){size, xcalloc(cache_size_lines(size) + 1, sizeof *cache->tags)};
+    *cache = (struct lru_cache){size, xcalloc(cache_size_lines(size) + 1, sizeof *cache->tags)};
 }
 
-void cache_free(struct cache *cache)
+void cache_free(struct lru_cache *cache)
 {
     free(cache->tags);
 }

@@ -4,16 +4,16 @@
 #include "base/hash.h"
 #include "counters/model/geometry.h"
 
-struct cache {
+struct lru_cache {
     struct cache_size size;
     uint64_t *tags; /* in each set, the most recently used first */
 };
 
-void cache_init(struct cache *cache, struct cache_size size);
-void cache_free(struct cache *cache);
+void cache_init(struct lru_cache *cache, struct cache_size size);
+void cache_free(struct lru_cache *cache);
 
 /* Whether the set had the tag. Afterwards it has. */
-static inline bool cache_touch_set(struct cache *cache, uint64_t set, uint64_t tag)
+static inline bool cache_touch_set(struct lru_cache *cache, uint64_t set, uint64_t tag)
 {
     uint64_t *way = cache->tags + set * cache->size.ways, *end = way + cache->size.ways;
     uint64_t moved = tag;
@@ -27,7 +27,7 @@ static inline bool cache_touch_set(struct cache *cache, uint64_t set, uint64_t t
     return false;
 }
 
-static inline bool cache_touch(struct cache *cache, uint64_t tag)
+static inline bool cache_touch(struct lru_cache *cache, uint64_t tag)
 {
     uint64_t sets = cache->size.sets;
     return sets && cache_touch_set(cache, sets & (sets - 1) ? tag % sets : tag & (sets - 1), tag);
@@ -39,6 +39,12 @@ static inline uint64_t line_of(uint32_t space, uint64_t address)
     return address >> LINE_BITS ^ (uint64_t)space << 52;
 }
 
+/* An index of that many bits, which no stride leaves uneven. */
+static inline uint64_t line_hash(uint64_t line, int bits)
+{
+    return line * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits);
+}
+
 enum { RECENT_REGIONS = 1024 };
 
 /*
@@ -46,7 +52,7 @@ enum { RECENT_REGIONS = 1024 };
  * theirs in the order of their first use, so it does not matter where the kernel maps them.
  */
 struct shared_memory {
-    struct cache l3;
+    struct lru_cache l3;
     struct hash regions;
     struct page_region *recent[RECENT_REGIONS];
     uint32_t region_count, frame_count;
@@ -57,7 +63,7 @@ uint32_t shared_memory_frame(struct shared_memory *memory, uint64_t line);
 void shared_memory_free(struct shared_memory *memory);
 
 struct private_caches {
-    struct cache l1, l2;
+    struct lru_cache l1, l2;
 };
 
 void private_caches_init(struct private_caches *caches, const struct geometry *geometry);

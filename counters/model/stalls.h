@@ -40,6 +40,8 @@ struct stall_counts {
     uint64_t blocked_loads;
 };
 
+void stall_counts_add(struct stall_counts *sum, const struct stall_counts *counts);
+
 struct stall_site {
     const struct trace_mapping *mapping;
     uint64_t address;
@@ -56,6 +58,8 @@ struct false_sharing {
         uint64_t writes; /* by this thread, to all such lines */
     } writers[2];
     uint64_t lines;
+    /* For each line the fewer of the two threads' writes, summed: how often it may change hands. */
+    uint64_t contended_writes;
 };
 
 struct stalls {
@@ -64,7 +68,7 @@ struct stalls {
     size_t threads;
     double cycle_ns; /* when the CPU was probed */
 
-    struct stall_site *sites; /* every instruction that ran */
+    struct stall_site *sites; /* every instruction that ran, if only in the warm-up */
     size_t site_count;
     struct false_sharing *sharing; /* the most written first */
     size_t sharing_count;

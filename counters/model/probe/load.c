@@ -1,0 +1,115 @@
+/* Keeps the probes' results in the user's cache folder, in a file for each kind of CPU. */
+#include "counters/model/probe/load.h"
+
+#ifdef __x86_64__
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/version.h"
+#include "counters/model/probe/probes.h"
+
+#include <cpuid.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#define OPERATIONS_TIME (400 * MILLISECOND)
+#define MEMORY_TIME (800 * MILLISECOND)
+#define HUGE_PAGES "/sys/kernel/mm/transparent_hugepage/enabled"
+
+struct kept_constants {
+    struct core_constants constants;
+    uint64_t checksum; /* of the identity and the constants */
+};
+
+static uint32_t add_to_sum(uint32_t sum, const void *data, size_t size)
+{
+    return (uint32_t)crc32_z(sum, data, size);
+}
+
+/* A hash of all that the results depend on. */
+static uint32_t cpu_identity(const struct geometry *geometry)
+{
+    /* The brand's text; leaf 1 has the family, model and stepping. */
+    unsigned words[4][4] = {0}, unused;
+    for (unsigned i = 0; i < 3; i++)
+        __get_cpuid(0x80000002 + i, &words[i][0], &words[i][1], &words[i][2], &words[i][3]);
+    __get_cpuid(1, &words[3][0], &unused, &words[3][2], &words[3][3]);
+
+    struct buffer facts = {0};
+    struct error ignored;
+    buffer_append(&facts, words, sizeof words);
+    buffer_append(&facts, geometry, sizeof *geometry);
+    (void)file_read(HUGE_PAGES, PAGE_BYTES, &facts, &ignored);
+    uint32_t identity = add_to_sum(0, facts.data, facts.size);
+    buffer_free(&facts);
+    return identity;
+}
+
+static uint64_t checksum_of(const struct core_constants *constants, uint32_t identity)
+{
+    uint32_t sum = add_to_sum(identity + PROBES_VERSION, CPERF_RELEASE, sizeof CPERF_RELEASE);
+    return add_to_sum(sum, constants, sizeof *constants);
+}
+
+/* NULL if the user has no such folder. */
+static char *cache_path(uint32_t identity)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (cache && cache[0] == '/')
+        return xprintf("%s/cperf/cpu-%08x", cache, identity);
+    return home && home[0] == '/' ? xprintf("%s/.cache/cperf/cpu-%08x", home, identity) : NULL;
+}
+
+static bool read_kept(const char *path, uint32_t identity, struct core_constants *constants)
+{
+    struct buffer bytes = {0};
+    struct error ignored;
+    struct kept_constants kept;
+    bool whole = file_read(path, sizeof kept, &bytes, &ignored) && bytes.size == sizeof kept;
+    if (whole)
+        memcpy(&kept, bytes.data, sizeof kept);
+    buffer_free(&bytes);
+    if (!whole || kept.checksum != checksum_of(&kept.constants, identity))
+        return false;
+    *constants = kept.constants;
+    return true;
+}
+
+static void write_kept(char *path, uint32_t identity, const struct core_constants *constants)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    struct error ignored;
+    struct kept_constants kept = {*constants, 0};
+    kept.checksum = checksum_of(&kept.constants, identity);
+    (void)file_write(path, &kept, sizeof kept, &ignored);
+}
+
+bool constants_load(struct core_constants *constants, struct error *err)
+{
+    memset(constants, 0, sizeof *constants);
+    if (!geometry_read(GEOMETRY_SYSFS, &constants->geometry, err))
+        return false;
+    uint32_t identity = cpu_identity(&constants->geometry);
+    char *path = cache_path(identity);
+    /* Opening a pipe would wait for its other end. */
+    bool usable = path && file_content(path) != FILE_SPECIAL;
+    if (!usable || !read_kept(path, identity, constants)) {
+        uint64_t start = clock_now();
+        probe_operations(constants, start + OPERATIONS_TIME);
+        probe_memory(constants, start + OPERATIONS_TIME + MEMORY_TIME);
+        if (usable)
+            write_kept(path, identity, constants);
+    }
+    free(path);
+    return true;
+}
+#else
+bool constants_load(struct core_constants *constants __attribute__((unused)), struct error *err)
+{
+    return error_set(err, "the model of the core is for x86-64 only");
+}
+#endif
