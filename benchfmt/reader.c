@@ -44,6 +44,7 @@ static void complain(struct benchfmt_reader *reader, const char *problem)
 static void fail(struct benchfmt_reader *reader, const char *name, const char *cause, size_t line)
 {
     const char *latest = buffer_text(&reader->failed);
+    name = name && *name ? name : NULL;
     if (!name || !starts_with(latest, name) || !strchr("/", latest[strlen(name)])) {
         emit(reader, (struct record){RECORD_FAILURE, line, .key = name, .value = cause,
                                      .before_config = !reader->in_package});
@@ -188,38 +189,38 @@ static void lacks_figures(struct benchfmt_reader *reader, const char *name, cons
         fail(reader, name, cause, reader->line);
 }
 
-/* `rest` follows the name and `gap`. NULL if nothing shows that a result was meant. */
-static const char *cause_if_broken(const char *rest, char gap, bool unterminated)
+/* `field` stands in place of the count. NULL if nothing shows that a result was meant. */
+static const char *cause_of(const char *problem, const char *field, const char *rest, bool tabbed,
+                            bool unterminated)
 {
-    size_t blanks = strspn(rest, " \t");
-    const char *text = rest + blanks;
-    bool tabbed = gap == '\t' || memchr(rest, '\t', blanks);
-    if (!*text)
+    if (!*field)
         return tabbed || unterminated ? LINE_CUT_OFF : NULL;
-    if (isdigit((unsigned char)*text) && (unterminated || !text[strspn(text, "0123456789. \t")]))
+    if (isdigit((unsigned char)*field) && (unterminated || starts_with(problem, "missing")))
         return LINE_CUT_OFF;
-    if (starts_with(text, "--- FAIL"))
+    if (strcmp(field, "---") == 0 && starts_with(rest, "FAIL"))
         return "failed";
-    return tabbed ? LINE_SPLIT : NULL;
+    return strcmp(field, "panic:") == 0 ? "crashed" : tabbed ? LINE_SPLIT : NULL;
 }
 
 static void parse_result(struct benchfmt_reader *reader, char *rest)
 {
-    char gap = rest[strcspn(rest, " \t")];
+    const char *tab = strchr(rest, '\t');
     struct result result = {.name = next_field(&rest), .values = reader->values};
-    const char *cause = cause_if_broken(rest, gap, reader->unterminated); /* before it is cut up */
-    /* `go test -v` announces each benchmark by its bare name. */
-    bool bare = rest == result.name + strlen(result.name);
-    const char *problem = parse_iterations(next_field(&rest), &result.iterations);
+    bool bare =
+        rest == result.name + strlen(result.name); /* as `go test -v` announces each benchmark */
+    const char *count = next_field(&rest), *problem = parse_iterations(count, &result.iterations);
     if (problem || (problem = parse_values(rest, &result))) {
         if (!bare)
             complain(reader, problem);
-        lacks_figures(reader, result.name, cause);
+        lacks_figures(reader, result.name,
+                      cause_of(problem, count, rest, tab && tab < count, reader->unterminated));
         return;
     }
     reader->in_package = true;
-    buffer_clear(&reader->started);
-    buffer_clear(&reader->failed);
+    if (reader->started.size || reader->failed.size) {
+        buffer_clear(&reader->started);
+        buffer_clear(&reader->failed);
+    }
     keep_finite_values(reader, &result);
     if (result.count)
         emit(reader, (struct record){.kind = RECORD_RESULT, .result = &result});
@@ -271,6 +272,12 @@ static void parse_comment(struct benchfmt_reader *reader, char *text)
         parse_pair(reader, RECORD_COMMENT, text, colon);
 }
 
+static char *word_at(const char *text)
+{
+    text += strspn(text, " \t");
+    return xstrndup(text, strcspn(text, " \t"));
+}
+
 /* Looks in any other line for what `go test` and `cperf run` say when results are lost. */
 static void find_failure(struct benchfmt_reader *reader, const char *text)
 {
@@ -278,19 +285,18 @@ static void find_failure(struct benchfmt_reader *reader, const char *text)
     const char *start = text + strspn(text, " \t"), *inner = strstr(start, "Benchmark");
     bool has_figures = strstr(start, " ns/op") && *start != '#';
     if (starts_with(start, "--- FAIL:")) {
-        start += strlen("--- FAIL:");
-        start += strspn(start, " \t");
-        char *name = xstrndup(start, strcspn(start, " \t"));
-        fail(reader, *name ? name : NULL, "failed", 0);
+        char *name = word_at(start + strlen("--- FAIL:"));
+        fail(reader, name, "failed", 0);
         free(name);
     } else if (starts_with(text, "panic: ") || starts_with(text, "fatal error: ")) {
         if (started || !reader->failed.size)
             fail(reader, started, "crashed", 0);
     } else if (starts_with(text, "FAIL") && strchr(" \t", text[4])) {
-        bool of_package = text[4 + strspn(text + 4, " \t")];
-        if (!(of_package ? reader->package_failed : reader->any_failed))
-            fail(reader, started, "failed", 0);
-        reader->package_failed &= !of_package;
+        char *package = word_at(text + 4);
+        if (!(*package ? reader->package_failed : reader->any_failed))
+            fail(reader, started ? started : package, "failed", 0);
+        reader->package_failed &= !*package;
+        free(package);
         reader->in_package = false;
         buffer_clear(&reader->failed);
     } else if (starts_with(text, "PASS") || starts_with(text, "ok ")) {
@@ -299,7 +305,7 @@ static void find_failure(struct benchfmt_reader *reader, const char *text)
     } else if (has_figures && started && isdigit((unsigned char)*start) && !inner) {
         fail(reader, started, LINE_SPLIT, reader->started_line);
     } else if (has_figures && start == text && inner && strchr(inner, '\t')) {
-        char *name = xstrndup(inner, strcspn(inner, " \t"));
+        char *name = word_at(inner);
         fail(reader, name, "has a result line that starts with other output", 0);
         free(name);
     }

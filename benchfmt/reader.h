@@ -9,7 +9,7 @@ enum record_kind {
     RECORD_COMMENT, /* `# key: value` */
     RECORD_UNIT,    /* one pair of `Unit unit key=value` */
     RECORD_PROBLEM, /* `value` says why a line, or a value on it, was left out */
-    RECORD_FAILURE, /* results are lost: `key` is the benchmark or NULL, `value` what it did */
+    RECORD_FAILURE, /* results are lost: `key` says whose, or is NULL; `value` why */
 };
 
 #define LINE_CUT_OFF "has a result line that was cut off"

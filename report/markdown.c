@@ -12,12 +12,14 @@ static bool is_markup(const char *text, const char *at, bool follows_word)
     switch (*at) {
     case '_':
         return !follows_word || !isalnum((unsigned char)at[1]);
+    case '~':
+        return at > text || at[1];
     case ':':
         return at[1] == '/';
     case '.':
         return at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0;
     default:
-        return strchr("\\`*[]|~#!$", *at) != NULL;
+        return strchr("\\`*[]|#!$", *at) != NULL;
     }
 }
 

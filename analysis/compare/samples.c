@@ -17,6 +17,7 @@ struct intake {
     struct samples *samples;
     struct subject subject;
     struct file_origin origin;
+    struct spelling *unit; /* of the latest measurement */
     size_t result_count, lost_count;
     bool failed;
     struct error *err;
@@ -97,9 +98,18 @@ static struct spelling *spelling_of(struct samples *samples, const char *text)
     struct spelling *unit = hash_get(&samples->spellings, text, strlen(text), sizeof *unit);
     if (!unit->text) {
         unit->text = hash_key(unit);
+        unit->is_failures = strcmp(text, FAILURES_UNIT) == 0;
         unit->tidy = unit_tidy(text, &unit->factor);
     }
     return unit;
+}
+
+static struct spelling *next_spelling(struct intake *intake, const char *text)
+{
+    struct spelling **guess = intake->unit ? &intake->unit->next : &intake->unit;
+    if (!*guess || strcmp((*guess)->text, text) != 0)
+        *guess = spelling_of(intake->samples, text);
+    return intake->unit = *guess;
 }
 
 static struct sample *sample_at(struct intake *intake, const struct address *address,
@@ -161,7 +171,8 @@ static bool is_listed(const struct samples *samples, const struct subject *subje
            projection_keeps(&samples->ignored, subject);
 }
 
-/* `name` is NULL if it is not known, and that of a test says nothing of what was lost. */
+/* `name` is NULL if it is not known, and that of a test or a package says nothing of what was lost.
+ */
 static bool take_loss(struct intake *intake, const char *name, const char *cause, size_t line)
 {
     struct samples *samples = intake->samples;
@@ -196,9 +207,11 @@ static bool take_result(struct intake *intake, const struct result *result)
     if (!is_listed(samples, subject))
         return true;
     struct address address = {0};
+    const struct measurement *failures = NULL;
     for (size_t i = 0; i < result->count; i++) {
         const struct measurement *measurement = &result->values[i];
-        struct spelling *unit = spelling_of(samples, measurement->unit);
+        struct spelling *unit = next_spelling(intake, measurement->unit);
+        failures = unit->is_failures ? measurement : failures;
         bool keeps;
         if (!filter_apply(samples->filter, subject, measurement->unit, unit->tidy, &keeps,
                           intake->err))
@@ -218,12 +231,11 @@ static bool take_result(struct intake *intake, const struct result *result)
         *ARRAY_PUSH(sample->values, sample->count) = measurement->value * unit->factor;
         track_mixing(sample, &samples->residue, unit->source);
     }
-    double rate;
-    if (address.group && result_get(result, FAILURES_UNIT, &rate)) {
+    if (address.group && failures) {
         address.unit = NULL;
         struct failure_rates *rates =
             hash_get(&samples->failure_rates, &address, sizeof address, sizeof *rates);
-        *ARRAY_PUSH(rates->values, rates->count) = rate;
+        *ARRAY_PUSH(rates->values, rates->count) = failures->value;
     }
     return true;
 }
@@ -322,7 +334,8 @@ static bool intake_finish(struct intake *intake, bool ok)
     if (intake->result_count == 0)
         return error_set(intake->err,
                          "%s has no benchmark results, which are lines such as 'BenchmarkSum 100 "
-                         "12.5 ns/op'; 'cperf convert' reads other formats",
+                         "12.5 ns/op', or events of 'go test -json', one a line; 'cperf convert' "
+                         "reads other formats",
                          intake->origin.path);
     return true;
 }

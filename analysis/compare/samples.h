@@ -36,8 +36,10 @@ struct spelling {
     const char *text;
     char *tidy;
     double factor;
+    bool is_failures;
     const struct atom *atom; /* NULL until a measurement is kept: units sort by that moment */
     const char *source;      /* in the file that is being read */
+    struct spelling *next;   /* what followed it last, and so mostly follows again */
     struct sample *latest;   /* where its last measurement went, and so mostly the next */
 };
 
