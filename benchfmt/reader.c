@@ -22,7 +22,7 @@ struct benchfmt_reader {
     bool unterminated;
     bool in_package;                 /* it has printed config or results */
     bool package_failed, any_failed; /* so a later FAIL only sums up */
-    struct buffer failed;            /* the name in the latest failure, until the next result */
+    struct buffer failed;            /* the name in the latest failure of this package */
     struct buffer started;           /* a name that figures have yet to follow */
     size_t started_line;
     struct measurement values[VALUES_LIMIT];
@@ -217,10 +217,7 @@ static void parse_result(struct benchfmt_reader *reader, char *rest)
         return;
     }
     reader->in_package = true;
-    if (reader->started.size || reader->failed.size) {
-        buffer_clear(&reader->started);
-        buffer_clear(&reader->failed);
-    }
+    buffer_clear(&reader->started);
     keep_finite_values(reader, &result);
     if (result.count)
         emit(reader, (struct record){.kind = RECORD_RESULT, .result = &result});
@@ -272,6 +269,15 @@ static void parse_comment(struct benchfmt_reader *reader, char *text)
         parse_pair(reader, RECORD_COMMENT, text, colon);
 }
 
+/* A bare FAIL ends a package's output, and a FAIL with its name has yet to follow. */
+static void end_package(struct benchfmt_reader *reader, bool fail_follows)
+{
+    reader->package_failed = fail_follows;
+    reader->in_package = false;
+    buffer_clear(&reader->failed);
+    buffer_clear(&reader->started);
+}
+
 static char *word_at(const char *text)
 {
     text += strspn(text, " \t");
@@ -289,19 +295,15 @@ static void find_failure(struct benchfmt_reader *reader, const char *text)
         fail(reader, name, "failed", 0);
         free(name);
     } else if (starts_with(text, "panic: ") || starts_with(text, "fatal error: ")) {
-        if (started || !reader->failed.size)
-            fail(reader, started, "crashed", 0);
+        fail(reader, started, "crashed", 0);
     } else if (starts_with(text, "FAIL") && strchr(" \t", text[4])) {
         char *package = word_at(text + 4);
         if (!(*package ? reader->package_failed : reader->any_failed))
             fail(reader, started ? started : package, "failed", 0);
-        reader->package_failed &= !*package;
+        end_package(reader, !*package && reader->package_failed);
         free(package);
-        reader->in_package = false;
-        buffer_clear(&reader->failed);
     } else if (starts_with(text, "PASS") || starts_with(text, "ok ")) {
-        reader->package_failed = reader->in_package = false;
-        buffer_clear(&reader->started);
+        end_package(reader, false);
     } else if (has_figures && started && isdigit((unsigned char)*start) && !inner) {
         fail(reader, started, LINE_SPLIT, reader->started_line);
     } else if (has_figures && start == text && inner && strchr(inner, '\t')) {

@@ -103,6 +103,11 @@ class LostResults(Files):
         first = "--- FAIL: BenchmarkPut\n" + GOOD
         self.assertEqual(len(self.failures(GOOD, first, "-filter", "pkg:store")), 1)
 
+    def test_a_parent_is_excused_with_its_failed_child(self):
+        rest = results("Put/b")
+        new = GOOD + "--- FAIL: BenchmarkPut/impl=a\n" + rest + "--- FAIL: BenchmarkPut\nFAIL\n"
+        self.compare(GOOD + rest, new, *GATE, "-filter", "-/impl:a")
+
     def test_a_file_of_nothing_but_a_failure(self):
         new = "--- FAIL: BenchmarkGet\nFAIL\n"
         self.assertIn("new.txt:1: BenchmarkGet failed", self.failures(GOOD, new))
