@@ -1,5 +1,6 @@
 # Format, static analysis and warnings as errors. `make lint ONLY=word` narrows it as for tests.
-TREE := $(shell find . -name .git -prune -o -path ./build -prune -o -name target -prune -o \
+TREE := $(shell find . -name .git -prune -o -path ./build -prune -o \
+	-path ./tests/peers/rust/target -prune -o \
 	-type f -printf '%P\n')
 LINTED := $(call only,$(TREE))
 LINTED_C := $(filter %.c,$(LINTED))
