@@ -96,14 +96,14 @@ static int by_draw(const void *left, const void *right)
 static void shuffle(const struct strings *names, uint64_t seed, struct selection *selection)
 {
     struct ticket *tickets = xcalloc(selection->count, sizeof *tickets);
-    const char *family = "";
+    const char *previous = "";
     uint64_t draw = 0;
     for (size_t i = 0; i < selection->count; i++) {
         const char *name = names->items[selection->indexes[i]];
         size_t length = strcspn(name, "/");
-        if (length != strcspn(family, "/") || strncmp(name, family, length) != 0)
+        if (length != strcspn(previous, "/") || strncmp(name, previous, length) != 0)
             draw = random_next(&seed);
-        family = name;
+        previous = name;
         tickets[i] = (struct ticket){draw, selection->indexes[i]};
     }
     ARRAY_SORT(tickets, selection->count, by_draw);
