@@ -93,20 +93,18 @@ static struct substring part_value(const char *name, const char *key)
 
 struct substring subject_value(const struct subject *subject, const char *key)
 {
-    if (!subject->name && key_is_of_name(key))
-        return (struct substring){0};
-    if (*key == '/')
-        return part_value(subject->name, key);
-    if (strcmp(key, ".name") == 0)
-        return (struct substring){subject->name, name_base_length(subject->name)};
-    if (strcmp(key, ".fullname") == 0)
-        return substring_of(subject->name);
     if (strcmp(key, ".file") == 0)
         return substring_of(subject->file);
-    if (subject->config_unknown)
+    if (!key_is_of_name(key)) {
+        const struct setting *setting = find_setting(subject, key);
+        return subject->config_unknown ? (struct substring){0}
+                                       : substring_of(setting ? setting->value : "");
+    }
+    if (!subject->name)
         return (struct substring){0};
-    const struct setting *setting = find_setting(subject, key);
-    return substring_of(setting ? setting->value : "");
+    if (strcmp(key, ".name") == 0)
+        return (struct substring){subject->name, name_base_length(subject->name)};
+    return *key == '/' ? part_value(subject->name, key) : substring_of(subject->name);
 }
 
 bool key_is_of_name(const char *key)
