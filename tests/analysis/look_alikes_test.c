@@ -33,7 +33,7 @@ TEST(a_spill_in_shorter_but_slower_code_explains_only_the_time)
     struct scene scene = {0};
     add_short_loop_with_a_spill(&scene);
     judge(&scene, 300, 900);
-    const struct draft *spills = find(&scene, KIND_SPILLS);
+    const struct draft_finding *spills = find(&scene, KIND_SPILLS);
     assert_true(spills && spills->instructions == 0 && spills->ns > 500);
     tear_down(&scene);
 }
@@ -48,7 +48,8 @@ TEST(a_stack_access_accounts_for_one_instruction_at_most)
                       "mov %%edx,%%r8d; mov %%r8d,%%eax;" STEP "ret"),
              STRETCHES({8, 1000, 999, 1}, {1, 1, 0, 0}));
     judge(&scene, 300, 300);
-    const struct draft *spills = find(&scene, KIND_SPILLS), *rest = find(&scene, KIND_CHANGED);
+    const struct draft_finding *spills = find(&scene, KIND_SPILLS),
+                               *rest = find(&scene, KIND_CHANGED);
     assert_true(spills && spills->instructions == 1000);
     assert_true(rest && rest->instructions == 3000);
     tear_down(&scene);
@@ -109,7 +110,7 @@ TEST(padding_that_runs_is_in_the_counts_of_a_change)
     add_side(&scene, NEW, ASSEMBLE("1: nop; mov (%%rdi),%%edx; add %%edx,%%eax;" STEP "ret"),
              STRETCHES({6, 1000, 999, 1}, {1, 1, 0, 0}));
     judge(&scene, 300, 300);
-    const struct draft *changed = find(&scene, KIND_CHANGED);
+    const struct draft_finding *changed = find(&scene, KIND_CHANGED);
     assert_true(changed && changed->instructions == 2000);
     assert_string_equal(buffer_text(&changed->claim.text),
                         "new has 6,000 instructions an op here, and old 4,000. From old to new: "
@@ -139,7 +140,7 @@ TEST(layout_gives_the_address_where_the_loop_begins_and_not_its_entry)
     add_side(&scene, NEW, ASSEMBLE("nopl (%%rax); jmp 2f; 1: add (%%rdi),%%eax; 2:" STEP "ret"),
              stretches);
     judge(&scene, 300, 450);
-    const struct draft *layout = find(&scene, KIND_LAYOUT);
+    const struct draft_finding *layout = find(&scene, KIND_LAYOUT);
     assert_true(layout &&
                 strstr(buffer_text(&layout->claim.text), "(0x1005), and in old 3 (0x1003)"));
     tear_down(&scene);
@@ -305,7 +306,7 @@ TEST(a_select_does_not_replace_a_branch_that_both_sides_have)
                       "cmovne %%edx,%%eax;" STEP "ret"),
              STRETCHES({2, 1000, 500, 0.5}, {1, 500, 0, 0}, {5, 1000, 999, 0.5}, {1, 1, 0, 0}));
     judge(&scene, 300, 300);
-    const struct draft *branchless = find(&scene, KIND_BRANCHLESS);
+    const struct draft_finding *branchless = find(&scene, KIND_BRANCHLESS);
     assert_true(branchless && strstr(branchless->claim.text.data, "je that is taken 0%"));
     tear_down(&scene);
 }

@@ -55,7 +55,7 @@ static inline void judge(struct scene *scene, double old_ns, double new_ns)
     inquiry_run(&scene->inquiry);
 }
 
-static inline const struct draft *find(const struct scene *scene, enum kind kind)
+static inline const struct draft_finding *find(const struct scene *scene, enum kind kind)
 {
     for (size_t i = 0; i < scene->inquiry.draft_count; i++)
         if (scene->inquiry.drafts[i].kind == kind)
