@@ -101,7 +101,7 @@ class Completion(Case):
             "ab --prec": ["--precision"],
             "help do": ["doctor"],
             "convert ": ["criterion", "libtest", "gbench", "hyperfine"],
-            "compare -format ": ["text", "csv", "markdown"],
+            "compare -format ": ["text", "csv", "json", "markdown"],
             "ab -format = j": ["json"],
             "run -counter-source m": ["model"],
             "-counters cycles,page-f": ["cycles,page-faults"],

@@ -272,7 +272,8 @@ class Starting(Case):
 class Library(Case):
     def test_it_exports_only_its_own_names_and_the_allocators(self):
         symbols = run("nm", "-g", "--defined-only", "-j", BUILD / "lib" / "libcperf.a").stdout
-        allowed = r"cperf_\w+|_Z[nd][wal]\w+|(m|c|re|p?v|aligned_)alloc|(posix_)?memalign|free"
+        allowed = r"cperf_\w+|_Z[nd][wal]\w+|(m|c|re|p?v|aligned_)alloc|(posix_)?memalign"
+        allowed += r"|free((_aligned)?_sized)?"
         self.assertIn("cperf_main", symbols.split())
         self.assertEqual([s for s in symbols.split() if not re.fullmatch(allowed, s)], [])
         self.assertEqual(
