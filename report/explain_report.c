@@ -1,7 +1,9 @@
 /* What all forms of explain's report share, and the forms for programs: JSON and Markdown. */
 #include "report/explain_report.h"
 
-#include "analysis/explain/words.h"
+#include "analysis/code/ledger.h"
+#include "analysis/explain/detect/words.h"
+#include "base/memory.h"
 #include "report/json.h"
 #include "report/markdown.h"
 #include "report/paired_report.h"
@@ -9,12 +11,47 @@
 #include <math.h>
 #include <string.h>
 
+/* Of a cost in one op. */
+#define LEAST_NOTABLE 0.05
+
+bool unit_is_notable(const struct paired_unit *unit)
+{
+    bool always = strcmp(unit->unit, "ns/op") == 0 || strstr(unit->unit, "instructions/op");
+    bool moved = (unit->significant || isnan(unit->p)) && strstr(unit->unit, "/op") &&
+                 fabs(unit->values[NEW] - unit->values[OLD]) >= LEAST_NOTABLE;
+    return unit->pairs && (always || moved);
+}
+
 void finding_title(const struct finding *finding, struct buffer *out)
 {
-    buffer_printf(out, "%s in %s: ", finding->kind, side_name(finding->side));
+    buffer_puts(out, finding->kind);
+    if (finding->side != NO_SIDE)
+        buffer_printf(out, " in %s", side_name(finding->side));
+    buffer_puts(out, ": ");
     put_short_name(finding->function, out);
     if (finding->line)
         buffer_printf(out, ", %s:%d", basename(finding->file), finding->line);
+}
+
+void put_own_units(const struct comparison *measured, struct buffer *out)
+{
+    for (size_t i = 0, shown = 0; i < measured->unit_count; i++) {
+        const struct paired_unit *unit = &measured->units[i];
+        if (strstr(unit->unit, "/op") && (!shown || unit->values[NEW] >= LEAST_NOTABLE))
+            buffer_printf(out, "%s%s %s", shown++ ? ", " : "", grouped(unit->values[NEW]).text,
+                          unit->unit);
+    }
+}
+
+char *explanation_heading(const struct explanation *explanation, bool with_cpu)
+{
+    const struct comparison *measured = &explanation->measured;
+    char *name = comparison_name(measured, with_cpu);
+    char *heading = explanation->alone ? xprintf("%s   %s", name, measured->labels[NEW])
+                                       : xprintf("%s   %s -> %s", name, measured->labels[OLD],
+                                                 measured->labels[NEW]);
+    free(name);
+    return heading;
 }
 
 static json_t *json_if_known(double value)
@@ -31,13 +68,75 @@ static json_t *json_factor(double factor)
 
 static json_t *finding_json(const struct finding *finding)
 {
-    return json_pack("{ss ss so so* so* so* ss so so* so*}", "kind", finding->kind, "side",
-                     side_name(finding->side), "function", json_text(finding->function), "file",
+    return json_pack("{ss ss* so so* so* so* ss so ss so* so* so*}", "kind", finding->kind, "side",
+                     finding->side == NO_SIDE ? NULL : side_name(finding->side), "function",
+                     json_text(finding->function), "file",
                      *finding->file ? json_text(finding->file) : NULL, "line",
                      finding->line ? json_integer(finding->line) : NULL, "factor",
                      json_factor(finding->factor), "evidence", evidence_name(finding->evidence),
-                     "text", json_text(finding->text), "instructions",
+                     "text", json_text(finding->text), "advice", finding->advice, "speedup",
+                     json_if_known(finding->speedup), "instructions",
                      json_if_known(finding->instructions), "ns", json_if_known(finding->ns));
+}
+
+static json_t *figures_json(const struct place_figures *figures, bool with_classes)
+{
+    json_t *classes = with_classes && !isnan(figures->instructions) ? json_object() : NULL;
+    for (enum instruction_class class = 0; classes && class < CLASS_COUNT; class ++)
+        if (figures->classes[class] > 0)
+            json_set(classes, class_name(class), json_real(figures->classes[class]));
+    return json_pack("{so* so* so* so* so* so* so*}", "instructions",
+                     json_if_known(figures->instructions), "calls", json_if_known(figures->calls),
+                     "ns", json_if_known(figures->ns), "ns_low", json_if_known(figures->ns_low),
+                     "ns_high", json_if_known(figures->ns_high), "time_share",
+                     json_if_known(figures->time_share), "classes", classes);
+}
+
+static json_t *places_json(const struct place_table *table, bool alone)
+{
+    json_t *places = json_array();
+    for (const struct place_row *row = table->rows; row < table->rows + table->count; row++) {
+        json_t *place = json_pack("{so so* so* so*}", "function", json_text(row->function), "file",
+                                  *row->file ? json_text(row->file) : NULL, "line",
+                                  row->line ? json_integer(row->line) : NULL, "callee",
+                                  *row->callee ? json_text(row->callee) : NULL);
+        if (alone)
+            json_object_update_new(place, figures_json(&row->sides[NEW], !*row->callee));
+        for (int side = OLD; !alone && side < SIDES; side++)
+            json_set(place, side_name(side), figures_json(&row->sides[side], !*row->callee));
+        json_array_append_new(places, place);
+    }
+    return places;
+}
+
+/* One build has a value where two have a comparison. */
+static json_t *measured_json(const struct explanation *explanation)
+{
+    const struct comparison *measured = &explanation->measured;
+    const double *modelled = explanation->modelled_ns;
+    json_t *benchmark = comparison_json(measured);
+    if (modelled[NEW] > 0)
+        json_set(benchmark, "modelled_ns",
+                 explanation->alone ? json_real(modelled[NEW])
+                                    : json_pack("{so* sf}", "old",
+                                                modelled[OLD] > 0 ? json_real(modelled[OLD]) : NULL,
+                                                "new", modelled[NEW]));
+    if (!explanation->alone)
+        return benchmark;
+    json_t *units = json_object();
+    for (size_t i = 0; i < measured->unit_count; i++)
+        json_set(units, measured->units[i].unit, json_figure(measured->units[i].values[NEW]));
+    json_t *own = json_pack(
+        "{sO sO so sO sO* so sO sO sO*}", "name", json_object_get(benchmark, "name"), "cpu",
+        json_object_get(benchmark, "cpu"), "build", json_text(measured->labels[NEW]), "status",
+        json_object_get(benchmark, "status"), "error", json_object_get(benchmark, "error"), "units",
+        units, "notes", json_object_get(benchmark, "notes"), "warnings",
+        json_object_get(benchmark, "warnings"), "modelled_ns",
+        json_object_get(benchmark, "modelled_ns"));
+    if (measured->status == COMPARED)
+        json_set(own, "status", json_string("measured"));
+    json_decref(benchmark);
+    return own;
 }
 
 json_t *report_json(const struct report *report)
@@ -45,13 +144,16 @@ json_t *report_json(const struct report *report)
     json_t *benchmarks = json_array();
     for (size_t i = 0; i < report->count; i++) {
         const struct explanation *explanation = &report->benchmarks[i];
-        json_t *benchmark = comparison_json(&explanation->measured);
+        json_t *benchmark = measured_json(explanation);
         json_t *findings = json_array(), *notes = json_object_get(benchmark, "notes");
         for (size_t j = 0; j < explanation->finding_count; j++)
             json_array_append_new(findings, finding_json(&explanation->findings[j]));
         for (size_t j = 0; j < explanation->notes.count; j++)
             json_array_append_new(notes, json_text(explanation->notes.items[j]));
         json_object_set_new(benchmark, "findings", findings);
+        json_set(benchmark, "places", places_json(&explanation->places, explanation->alone));
+        json_set(benchmark, "library_calls",
+                 places_json(&explanation->library_calls, explanation->alone));
         if (explanation->verdict && *explanation->verdict)
             json_object_set_new(benchmark, "verdict", json_text(explanation->verdict));
         if (explanation->remainder && *explanation->remainder)
@@ -76,9 +178,12 @@ static void explanation_markdown(const struct explanation *explanation, bool wit
                                  struct buffer *out)
 {
     struct buffer text = {0};
-    comparison_heading(&explanation->measured, with_cpu, &text);
-    text.data[--text.size] = '\0';
+    char *heading = explanation_heading(explanation, with_cpu);
+    buffer_puts(&text, heading);
+    free(heading);
     put_escaped(out, "\n### ", &text, "\n");
+    if (explanation->alone)
+        put_own_units(&explanation->measured, &text);
     buffer_puts(&text, explanation->verdict);
     put_escaped(out, "\n", &text, "\n");
     for (size_t i = 0; i < explanation->finding_count; i++) {
@@ -86,12 +191,17 @@ static void explanation_markdown(const struct explanation *explanation, bool wit
         finding_title(&explanation->findings[i], &text);
         put_escaped(out, " **", &text, "**");
         finding_effect(&explanation->findings[i], &text);
+        if (explanation->findings[i].evidence != EVIDENCE_EXACT)
+            buffer_printf(&text, "%s%s", text.size ? "; " : "",
+                          evidence_name(explanation->findings[i].evidence));
         put_escaped(out, " (", &text, ")");
-        buffer_puts(&text, explanation->findings[i].text);
+        buffer_printf(&text, "%s %s", explanation->findings[i].text,
+                      explanation->findings[i].advice);
         put_escaped(out, ": ", &text, "\n");
     }
     buffer_puts(&text, explanation->remainder);
     put_escaped(out, "\n", &text, "\n");
+    places_describe(explanation, &(struct document){&format_markdown, .out = out, .begun = true});
     for (size_t i = 0; i < explanation->notes.count; i++) {
         buffer_puts(&text, explanation->notes.items[i]);
         put_escaped(out, "\nNote: ", &text, ".\n");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/explain/report.h"
+#include "report/document.h"
 
 #include <jansson.h>
 
@@ -10,6 +11,13 @@ bool unit_is_notable(const struct paired_unit *unit);
 
 /* Appends "unrolled in new: decode, varint.c:31". */
 void finding_title(const struct finding *finding, struct buffer *out);
+
+/* The tables of places and of library calls, as far as there are any. */
+void places_describe(const struct explanation *explanation, struct document *document);
+/* For one build: "1,234 ns/op, 5,678 instructions/op", and the other costs that are not zero. */
+void put_own_units(const struct comparison *measured, struct buffer *out);
+/* "Sum   gcc -O2 -> gcc -O3", or for one build "Sum   gcc -O2"; for the caller to free. */
+char *explanation_heading(const struct explanation *explanation, bool with_cpu);
 
 /* Appends the text for a terminal; with `code`, the listings too. */
 void explanation_text(const struct report *report, size_t index, bool code, struct buffer *out);

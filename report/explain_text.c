@@ -1,5 +1,5 @@
 /* The report for a terminal. */
-#include "analysis/explain/words.h"
+#include "analysis/explain/detect/words.h"
 #include "benchfmt/utf8.h"
 #include "report/explain_report.h"
 #include "report/paired_report.h"
@@ -10,7 +10,8 @@
 enum {
     PAGE_COLUMNS = 100,
     TITLE_COLUMNS = 52,
-    SIDE_COLUMNS = 68,
+    SIDE_COLUMNS = 76,
+    STALL_COLUMNS = 16,
     LOOP_COLUMNS = 3,
     FIGURE_COLUMNS = 16, /* executions and time */
     LISTINGS_SHOWN = 3,
@@ -68,14 +69,6 @@ static void put_unit(const struct paired_unit *unit, struct buffer *out)
                   grouped(unit->values[NEW]).text, is_time ? " ns/op" : "");
 }
 
-bool unit_is_notable(const struct paired_unit *unit)
-{
-    bool always = strcmp(unit->unit, "ns/op") == 0 || strstr(unit->unit, "instructions/op");
-    bool moved = (unit->significant || isnan(unit->p)) && strstr(unit->unit, "/op") &&
-                 fabs(unit->values[NEW] - unit->values[OLD]) >= 0.05;
-    return unit->pairs && (always || moved);
-}
-
 static void put_units(const struct comparison *measured, struct buffer *out)
 {
     for (size_t i = 0; i < measured->unit_count; i++)
@@ -98,6 +91,7 @@ static void put_finding(const struct finding *finding, size_t number, struct buf
     }
     buffer_puts(out, "\n");
     put_paragraph(out, strlen("  1. "), finding->text);
+    put_paragraph(out, strlen("  1. "), finding->advice);
     buffer_free(&title);
     buffer_free(&effect);
 }
@@ -126,8 +120,15 @@ static void format_line(const struct code_line *line, struct buffer *cell)
     if (line->kind != LINE_FUNCTION)
         put_loops(line, cell);
     if (line->kind == LINE_INSTRUCTION)
-        buffer_printf(cell, "  %lx  ", line->address);
-    buffer_printf(cell, "%s%s", line->text, line->kind == LINE_FUNCTION ? ":" : "");
+        buffer_printf(cell, "  %lx %c", line->address, line->on_chain ? '*' : ' ');
+    if (!line->stall) {
+        buffer_printf(cell, "%s%s", line->text, line->kind == LINE_FUNCTION ? ":" : "");
+        return;
+    }
+    size_t start = SIDE_COLUMNS - STALL_COLUMNS - strlen("<- ");
+    put_plain(cell, line->text, cell->size + 1 < start ? start - cell->size - 1 : 0);
+    pad(cell, cell->size, start);
+    buffer_printf(cell, "<- %s %.0f%%", line->stall, 100 * line->stall_share);
 }
 
 /* Empties the cells. */
@@ -141,19 +142,21 @@ static void put_row(struct buffer cells[SIDES], struct buffer *out)
     buffer_clear(&cells[NEW]);
 }
 
-static void put_listing(const struct listing *listing, struct buffer *out)
+static void put_listing(const struct listing *listing, bool alone, struct buffer *out)
 {
     struct buffer cells[SIDES] = {0};
+    int first = alone ? NEW : OLD;
     buffer_puts(out, "\n");
-    for (int side = OLD; side < SIDES; side++)
-        buffer_printf(&cells[side], "  %s: %s", side_name(side), listing->titles[side]);
+    for (int side = first; side < SIDES; side++)
+        buffer_printf(&cells[side - first], "  %s%s%s", alone ? "" : side_name(side),
+                      alone ? "" : ": ", listing->titles[side]);
     put_row(cells, out);
-    for (int side = OLD; side < SIDES; side++)
-        buffer_printf(&cells[side], "%9s %5s loops", "runs/op", "time");
+    for (int side = first; side < SIDES; side++)
+        buffer_printf(&cells[side - first], "%9s %5s loops", "runs/op", "time");
     put_row(cells, out);
     for (size_t i = 0; i < listing->row_count; i++) {
-        for (int side = OLD; side < SIDES; side++)
-            format_line(&listing->rows[i].sides[side], &cells[side]);
+        for (int side = first; side < SIDES; side++)
+            format_line(&listing->rows[i].sides[side], &cells[side - first]);
         put_row(cells, out);
     }
     buffer_free(&cells[OLD]);
@@ -163,13 +166,21 @@ static void put_listing(const struct listing *listing, struct buffer *out)
 void explanation_text(const struct report *report, size_t index, bool code, struct buffer *out)
 {
     const struct explanation *explanation = &report->benchmarks[index];
-    comparison_heading(&explanation->measured, report->with_cpu, out);
+    char *heading = explanation_heading(explanation, report->with_cpu);
+    buffer_printf(out, "%s\n", heading);
+    free(heading);
     if (explanation->measured.status != COMPARED) {
         comparison_text(&explanation->measured, report->alpha, out);
         return;
     }
     put_paragraph(out, 2, explanation->verdict);
-    put_units(&explanation->measured, out);
+    if (explanation->alone) {
+        buffer_puts(out, "  ");
+        put_own_units(&explanation->measured, out);
+        buffer_puts(out, "\n");
+    } else {
+        put_units(&explanation->measured, out);
+    }
     buffer_puts(out, "\n");
     for (size_t i = 0; i < explanation->finding_count; i++)
         put_finding(&explanation->findings[i], i + 1, out);
@@ -180,6 +191,7 @@ void explanation_text(const struct report *report, size_t index, bool code, stru
         put_paragraph(out, 2, note.data);
         buffer_free(&note);
     }
+    places_describe(explanation, &(struct document){&format_text, .out = out, .begun = true});
     for (size_t i = 0; code && i < explanation->listing_count && i < LISTINGS_SHOWN; i++)
-        put_listing(&explanation->listings[i], out);
+        put_listing(&explanation->listings[i], explanation->alone, out);
 }

@@ -1,6 +1,7 @@
 """The cases in tests/programs/explain, whose case.h says how they are written."""
 
 import collections
+import fnmatch
 import json
 import pathlib
 import re
@@ -9,6 +10,8 @@ import support
 
 DIRECTORY = support.PROGRAMS / "explain"
 QUICK = ["-count", "2", "-benchtime", "5ms"]
+
+TIMED = ["-count", "6", "-benchtime", "30ms"]
 
 Row = collections.namedtuple("Row", "path mark old new expected")
 
@@ -29,6 +32,16 @@ def explain(*words, **options):
     return json.loads(done.stdout)["benchmarks"][0]
 
 
+def count_profiles(directory, source, *builds):
+    """Exact counts have no times, so what is found in them does not depend on the machine's load."""
+    paths = [directory / f"{side}.pb.gz" for side in ("old", "new")]
+    for path, build in zip(paths, builds, strict=True):
+        compiler, _, flags = build.partition(" ")
+        binary = support.build(source, cc=f"{compiler} -g {flags}")
+        support.cperf("run", "-benchtime", "10x", "-countprofile", path, binary)
+    return paths
+
+
 def first_finding(benchmark, with_factor=False):
     """As a case spells it."""
     if not benchmark["findings"]:
@@ -45,10 +58,13 @@ def add_tests(case, wanted):
         def test(self):
             if "avx2" in row.old + row.new and "avx2" not in CPU_FLAGS:
                 self.skipTest("this CPU lacks AVX2")
-            pace = ["-count", "6", "-benchtime", "30ms"] if row.mark == "timed" else QUICK
-            benchmark = explain(*pace, "-cc", row.old, "-cc", row.new, row.path)
+            if row.mark == "timed":
+                benchmark = explain(*TIMED, "-cc", row.old, "-cc", row.new, row.path)
+            else:
+                benchmark = explain(*count_profiles(self.dir, row.path, row.old, row.new))
             found = first_finding(benchmark, "factor=" in row.expected)
-            self.assertEqual(found, row.expected, json.dumps(benchmark, indent=1))
+            if not fnmatch.fnmatchcase(found, row.expected):
+                self.fail(f"{found}: {json.dumps(benchmark['findings'], indent=1)}")
 
         return test
 

@@ -9,7 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 
-struct decoded {
+/* In the thread control block, where gcc and clang keep it on x86-64 Linux. */
+enum { CANARY_OFFSET = 0x28 };
+
+struct zydis_instruction {
     ZydisDecodedInstruction head;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     const char *name; /* the mnemonic without the "v" of AVX */
@@ -17,7 +20,7 @@ struct decoded {
 };
 
 /* Zydis spells these as Intel's manual does; people will hold them beside objdump's. */
-static void spell_mnemonic(const struct decoded *decoded, char *mnemonic, size_t size)
+static void spell_mnemonic(const struct zydis_instruction *decoded, char *mnemonic, size_t size)
 {
     static const char *const conditions[][2] = {
         {"z", "e"}, {"nz", "ne"}, {"nb", "ae"}, {"nbe", "a"}, {"nl", "ge"}, {"nle", "g"},
@@ -38,7 +41,7 @@ static void spell_mnemonic(const struct decoded *decoded, char *mnemonic, size_t
         snprintf(mnemonic, size, "%s", name);
 }
 
-static void format(const struct decoded *decoded, struct instruction *instruction)
+static void format(const struct zydis_instruction *decoded, struct instruction *instruction)
 {
     static const ZydisFormatterProperty off[] = {
         ZYDIS_FORMATTER_PROP_HEX_UPPERCASE,         ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE,
@@ -78,7 +81,7 @@ static uint16_t register_bit(ZydisRegister reg)
 }
 
 /* Such as xor %eax,%eax, whose result does not depend on the register. */
-static bool ignores_its_input(const struct decoded *decoded)
+static bool ignores_its_input(const struct zydis_instruction *decoded)
 {
     size_t count = decoded->head.operand_count_visible;
     if (count < 2 || !name_in(decoded->name, "xor sub sbb pxor* xorp? pcmpeq?"))
@@ -88,14 +91,20 @@ static bool ignores_its_input(const struct decoded *decoded)
            a->reg.value == b->reg.value;
 }
 
-static void read_memory_operand(const struct decoded *decoded, const ZydisDecodedOperand *operand,
-                                bool frame_pointer, struct instruction *instruction)
+static void read_memory_operand(const struct zydis_instruction *decoded,
+                                const ZydisDecodedOperand *operand, bool frame_pointer,
+                                struct instruction *instruction)
 {
     ZydisRegister base = operand->mem.base;
     instruction->reads |= register_bit(base) | register_bit(operand->mem.index);
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN || has_trait(instruction, IS_NOP) ||
         operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN)
         return;
+    if (operand->mem.segment == ZYDIS_REGISTER_FS && base == ZYDIS_REGISTER_NONE &&
+        operand->mem.disp.value == CANARY_OFFSET) {
+        add_trait(instruction, IS_CANARY);
+        return;
+    }
     bool fixed = operand->mem.index == ZYDIS_REGISTER_NONE;
     bool writes = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     if (fixed && (base == ZYDIS_REGISTER_RSP || (frame_pointer && base == ZYDIS_REGISTER_RBP))) {
@@ -108,7 +117,7 @@ static void read_memory_operand(const struct decoded *decoded, const ZydisDecode
     }
 }
 
-static void read_operands(struct decoded *decoded, bool frame_pointer,
+static void read_operands(struct zydis_instruction *decoded, bool frame_pointer,
                           struct instruction *instruction)
 {
     instruction->shape = decoded->head.mnemonic;
@@ -157,7 +166,8 @@ static const struct mnemonic_family {
     {"set*", "setcc", IS_SELECT},
     {"sbb adc neg mins? maxs? cmps[sd] blendv*", NULL, IS_SELECT},
     {"cmp test comis? ucomis?", "cmp", IS_COMPARE},
-    {"push pop", NULL, IS_MOVE},
+    {"mfence", NULL, IS_ATOMIC},
+    {"push pop leave", NULL, IS_MOVE},
     {"mov* cdq* cqo cwde", "mov", IS_MOVE},
     {"inc dec", ADD_CONSTANT, IS_STEP},
     {"lea", NULL, IS_STEP},
@@ -170,7 +180,7 @@ static const struct mnemonic_family {
     {"aes* sha* pclmul*", NULL, IS_CRYPTO},
 };
 
-static void find_family(const struct decoded *decoded, struct instruction *instruction)
+static void find_family(const struct zydis_instruction *decoded, struct instruction *instruction)
 {
     const char *operation = decoded->name;
     bool string = decoded->head.meta.category == ZYDIS_CATEGORY_STRINGOP;
@@ -186,7 +196,8 @@ static void find_family(const struct decoded *decoded, struct instruction *instr
     snprintf(instruction->operation, sizeof instruction->operation, "%s", operation);
 }
 
-static void classify_scalar(const struct decoded *decoded, struct instruction *instruction)
+static void classify_scalar(const struct zydis_instruction *decoded,
+                            struct instruction *instruction)
 {
     if (name_in(decoded->name, "add sub") && instruction->constant) {
         add_trait(instruction, IS_STEP);
@@ -200,6 +211,11 @@ static void classify_scalar(const struct decoded *decoded, struct instruction *i
     if (name_in(decoded->name, "div idiv"))
         snprintf(instruction->operation, sizeof instruction->operation, "%d-bit div",
                  decoded->head.operand_width);
+    if (instruction->writes & REGISTER_RSP)
+        add_trait(instruction, IS_FRAME);
+    if (name_in(decoded->name, "add[sp][sd] sub[sp][sd] mul[sp][sd] div[sp][sd] sqrt[sp][sd] "
+                               "fm*[sp][sd] fnm*[sp][sd] fadd* fsub* fmul* fdiv*"))
+        add_trait(instruction, IS_FLOAT);
     if (has_trait(instruction, IS_JUMP) && !instruction->target && !instruction->slot)
         add_trait(instruction, IS_COMPUTED_JUMP);
     if (has_trait(instruction, IS_SHIFT) && !instruction->constant)
@@ -224,7 +240,8 @@ static unsigned element_bytes(const char *name)
 }
 
 /* Scalar floating point lives in xmm registers too, and uses their moves and bitwise operations. */
-static void classify_vector(const struct decoded *decoded, struct instruction *instruction)
+static void classify_vector(const struct zydis_instruction *decoded,
+                            struct instruction *instruction)
 {
     const char *name = decoded->name;
     if (name_in(name, "pextr? pinsr? mov[dq] [!p]*s[sd] cvt*si*") || ignores_its_input(decoded) ||
@@ -239,11 +256,21 @@ static void classify_vector(const struct decoded *decoded, struct instruction *i
     instruction->lanes = (uint8_t)(element ? decoded->vector_bytes / element : 0);
 }
 
+struct costs own_costs(const struct instruction *instruction)
+{
+    struct costs costs = instruction->costs ? *instruction->costs : (struct costs){0};
+    costs.of[COST_INSTRUCTIONS] = instruction->count;
+    costs.of[COST_TIME] = instruction->time_share;
+    costs.of[COST_ATOMICS] = has_trait(instruction, IS_ATOMIC) ? instruction->count : 0;
+    costs.of[COST_SYSTEM_CALLS] = has_trait(instruction, IS_SYSCALL) ? instruction->count : 0;
+    return costs;
+}
+
 void instruction_decode(const uint8_t *bytes, size_t size, uint64_t address, bool *frame_pointer,
                         struct instruction *instruction)
 {
     *instruction = (struct instruction){.address = address, .length = 1};
-    struct decoded decoded = {0};
+    struct zydis_instruction decoded = {0};
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     if (ZYAN_FAILED(
@@ -261,7 +288,10 @@ void instruction_decode(const uint8_t *bytes, size_t size, uint64_t address, boo
     classify_scalar(&decoded, instruction);
     if (decoded.vector_bytes)
         classify_vector(&decoded, instruction);
-    if (decoded.head.attributes & ZYDIS_ATTRIB_HAS_LOCK) {
+    bool exchanges = decoded.head.mnemonic == ZYDIS_MNEMONIC_XCHG &&
+                     (has_trait(instruction, IS_STORE) || has_trait(instruction, IS_STACK));
+    if (exchanges || decoded.head.attributes & ZYDIS_ATTRIB_HAS_LOCK) {
+        add_trait(instruction, IS_ATOMIC);
         snprintf(instruction->operation, sizeof instruction->operation, "lock %s", decoded.name);
         instruction->traits &= ~(1U << IS_STEP);
         instruction->shape = ~instruction->shape;

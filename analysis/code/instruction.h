@@ -1,6 +1,7 @@
 /* One machine instruction: what it does, where it came from and how much it ran. */
 #pragma once
 
+#include "analysis/code/costs.h"
 #include "pprof/symbols/object.h"
 
 /* An instruction has any number of these. */
@@ -27,16 +28,20 @@ enum trait {
     IS_VECTOR,
     IS_CRYPTO,
     IS_STRING, /* rep stos and its kin */
+    IS_ATOMIC, /* locked, or a fence */
+    IS_FLOAT,  /* floating-point arithmetic */
+    IS_FRAME,  /* push, pop, and what moves the stack pointer */
+    IS_CANARY, /* reads the stack protector's secret */
     /* The rest follow from the code around it and from how it ran. */
-    IS_GUARD,   /* a branch of which one way ends the program */
-    IS_ONE_WAY, /* a branch that always went the same way; without counts, a guard */
+    IS_GUARD,     /* a branch of which one way ends the program */
+    IS_ONE_WAY,   /* a branch that always went the same way; without counts, a guard */
+    IS_FOR_CHECK, /* compares for such a branch, or handles a canary */
+    IS_INDIRECT,  /* calls through a pointer that the loader did not fill in */
     TRAIT_COUNT
 };
 
 /* The operation of inc, dec, and add or sub with an immediate. */
 #define ADD_CONSTANT "add-constant"
-
-enum miss { MISS_BRANCH, MISS_L1, MISS_LAST_LEVEL, MISS_COUNT };
 
 struct instruction {
     uint64_t address; /* as objdump shows it */
@@ -60,11 +65,15 @@ struct instruction {
     size_t frame_count;
     bool starts_block, doomed; /* doomed: from here the program can only end */
 
-    double count, taken, misses[MISS_COUNT]; /* in one op */
-    double time_share;                       /* of the side's samples */
-    double block_share;                      /* that of its whole block; 0 if weighed by counts */
-    bool seen_calling;                       /* it is a caller in some sampled stack */
-    double weight;                           /* see side_weigh */
+    double count, taken;  /* in one op */
+    double time_share;    /* of the side's samples */
+    double block_share;   /* that of its whole block; 0 if weighed by counts */
+    bool seen_calling;    /* it is a caller in some sampled stack */
+    double weight;        /* see side_weigh */
+    struct costs *costs;  /* those that the fields above do not give, or NULL; see own_costs */
+    struct costs *called; /* of the library code below it, for each of CALLED_CLASSES; or NULL */
+    int64_t stride;       /* the usual bytes between its accesses, or 0 */
+    const struct instruction *blocker; /* the store that this load waited for, or NULL */
 };
 
 enum {
@@ -84,6 +93,8 @@ static inline void add_trait(struct instruction *instruction, enum trait trait)
 {
     instruction->traits |= 1U << trait;
 }
+
+struct costs own_costs(const struct instruction *instruction);
 
 /*
  * Fills the first group of fields from x86-64 code. Bytes that are no instruction give a trap one

@@ -5,19 +5,11 @@
  */
 #include "analysis/code/pairing.h"
 
+#include "analysis/code/thresholds.h"
 #include "base/memory.h"
 
 #include <math.h>
 #include <string.h>
-
-/* The clues' weights, and the sum that makes a pair. */
-#define SAME_FUNCTION 0.3
-#define SAME_LINE 0.25
-#define SAME_ENTRIES 0.25
-#define SAME_TRIPS 0.25
-#define SAME_OPERATIONS 0.35
-#define SAME_HEIGHT 0.1
-#define ENOUGH 0.55
 
 enum { MAX_CANDIDATES = 400 };
 
@@ -61,8 +53,8 @@ static bool is_empty_benchmark_loop(const struct loop *loop)
 bool loop_repeats(const struct loop *loop, bool exact)
 {
     if (!exact)
-        return loop->time_share >= 0.005 && !is_empty_benchmark_loop(loop);
-    return loop->trips > 1.5 && loop->trips > 1.01 * loop->entries;
+        return loop->time_share >= WARM && !is_empty_benchmark_loop(loop);
+    return loop->trips > REPEATING_TRIPS && loop->trips > (1 + TRACE) * loop->entries;
 }
 
 static int hottest_first(const void *a, const void *b)
@@ -76,10 +68,10 @@ static struct loop_candidates find_candidates(const struct side *side, bool exac
     struct loop_candidates found = {.exact = exact};
     for (size_t i = 0; i < side->count; i++) {
         const struct routine *routine = side->routines[i];
-        if (routine->in_allocator || routine->in_memory_function)
+        if (routine->in_library)
             continue;
         for (size_t j = 0; j < routine->loop_count; j++)
-            if (loop_repeats(routine->loops[j], exact) || routine->loops[j]->entries >= 0.5)
+            if (loop_repeats(routine->loops[j], exact) || routine->loops[j]->entries >= MAJORITY)
                 ARRAY_PUSH(found.items, found.count)->loop = routine->loops[j];
     }
     ARRAY_SORT(found.items, found.count, hottest_first);
@@ -108,14 +100,15 @@ static double score(const struct loop_candidate *a, const struct loop_candidate 
     /* A loop that makes one trip may be the other side's with less to do, if it is clearly that. */
     int repeating = loop_repeats(a->loop, exact) + loop_repeats(b->loop, exact);
     if (repeating < SIDES)
-        return repeating && same_function && (same_line || similarity > 0.95) ? ENOUGH : 0;
+        return repeating && same_function && (same_line || similarity > NEARLY_ALL) ? ENOUGH_TO_PAIR
+                                                                                    : 0;
     double sum = SAME_OPERATIONS * similarity + (same_line ? SAME_LINE : 0);
     /* Loops of different functions are strangers until shown otherwise. Unpaired, they still meet.
      */
-    bool as_often = exact && likeness(a->loop->trips, b->loop->trips) > 0.99;
+    bool as_often = exact && likeness(a->loop->trips, b->loop->trips) > EQUAL;
     if (same_function || (!has_lines && strcmp(first->name, second->name) == 0))
         sum += SAME_FUNCTION;
-    else if (similarity < (as_often ? 0.6 : 0.8))
+    else if (similarity < (as_often ? MAJORITY : ALIKE))
         return 0;
     if (a->innermost == b->innermost)
         sum += SAME_HEIGHT;
@@ -191,7 +184,7 @@ static bool is_only_a_tail(const struct loop_candidates candidates[SIDES], int s
     double mine = heat_in(&candidates[side], loop->match);
     double theirs = heat_in(&candidates[!side], loop->match);
     double elsewhere = unpaired_heat(&candidates[side], loop->header->routine->family);
-    return mine < 0.25 * theirs && elsewhere > fmax(2 * mine, 0.02 * theirs);
+    return mine < GOOD_PART * theirs && elsewhere > fmax(FAR_MORE * mine, TRACE * theirs);
 }
 
 static void unpair(const struct loop_candidates candidates[SIDES], const struct code_match *match)
@@ -222,7 +215,7 @@ void pair_loops(struct pairing *pairing, struct side sides[SIDES], bool exact)
         for (size_t j = 0; j < candidates[NEW].count; j++) {
             struct offer offer = {.ends = {&candidates[OLD].items[i], &candidates[NEW].items[j]}};
             offer.score = score(offer.ends[OLD], offer.ends[NEW], exact);
-            if (offer.score >= ENOUGH)
+            if (offer.score >= ENOUGH_TO_PAIR)
                 *ARRAY_PUSH(offers, count) = offer;
         }
     ARRAY_SORT(offers, count, best_first);

@@ -1,31 +1,34 @@
 /* Instruction mixes. */
 #include "analysis/code/mix.h"
 
+#include "analysis/code/names.h"
 #include "base/memory.h"
 
 #include <math.h>
 #include <string.h>
 
-static struct operation_sum *find_tally(const struct mix *mix, const char *operation)
+#define TIE_BREAKER 1e-3
+
+static struct operation_sum *find_sum(const struct mix *mix, const char *operation)
 {
     for (size_t i = 0; i < mix->count; i++)
-        if (strcmp(mix->tallies[i].operation, operation) == 0)
-            return &mix->tallies[i];
+        if (strcmp(mix->sums[i].operation, operation) == 0)
+            return &mix->sums[i];
     return NULL;
 }
 
-const struct operation_sum *mix_tally(const struct mix *mix, const char *operation)
+const struct operation_sum *mix_sum(const struct mix *mix, const char *operation)
 {
     static const struct operation_sum none = {.operation = ""};
-    const struct operation_sum *tally = find_tally(mix, operation);
-    return tally ? tally : &none;
+    const struct operation_sum *sum = find_sum(mix, operation);
+    return sum ? sum : &none;
 }
 
 double instruction_heat(const struct instruction *instruction)
 {
     const struct loop *loop = instruction->loop;
     double share = loop ? loop->time_share : instruction->time_share;
-    return instruction->weight * (1 + (share + instruction->block_share) / 1000);
+    return instruction->weight * (1 + (share + instruction->block_share) * TIE_BREAKER);
 }
 
 static void keep_heaviest(const struct instruction **heaviest, const struct instruction *other)
@@ -34,18 +37,18 @@ static void keep_heaviest(const struct instruction **heaviest, const struct inst
         *heaviest = other;
 }
 
-static void add_tally(struct mix *mix, const char *operation, bool is_work,
-                      const struct instruction *instruction)
+static void add_to_sum(struct mix *mix, const char *operation, bool is_work,
+                       const struct instruction *instruction)
 {
-    struct operation_sum *tally = find_tally(mix, operation);
-    if (!tally) {
-        tally = ARRAY_PUSH(mix->tallies, mix->count);
-        *tally = (struct operation_sum){.operation = operation, .is_work = is_work};
+    struct operation_sum *sum = find_sum(mix, operation);
+    if (!sum) {
+        sum = ARRAY_PUSH(mix->sums, mix->count);
+        *sum = (struct operation_sum){.operation = operation, .is_work = is_work};
     }
-    tally->weight += instruction->weight;
-    tally->sites++;
-    tally->live_sites += instruction->weight > 0;
-    keep_heaviest(&tally->heaviest, instruction);
+    sum->weight += instruction->weight;
+    sum->sites++;
+    sum->live_sites += instruction->weight > 0;
+    keep_heaviest(&sum->heaviest, instruction);
 }
 
 static bool is_work(const struct instruction *instruction)
@@ -62,8 +65,6 @@ void mix_add(struct mix *mix, const struct instruction *instruction)
     if (has_trait(instruction, IS_NOP))
         return;
     mix->weight += instruction->weight;
-    if (instruction->routine->in_memory_function)
-        return;
     mix->shape += instruction->shape;
     mix->constants += instruction->shape * (uint64_t)instruction->constant;
     for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
@@ -73,11 +74,11 @@ void mix_add(struct mix *mix, const struct instruction *instruction)
         }
     if (has_trait(instruction, IS_VECTOR))
         mix->vector_bytes += instruction->weight * instruction->width;
-    add_tally(mix, instruction->operation, is_work(instruction), instruction);
+    add_to_sum(mix, instruction->operation, is_work(instruction), instruction);
     if (has_trait(instruction, IS_LOAD))
-        add_tally(mix, ANY_LOAD, true, instruction);
+        add_to_sum(mix, ANY_LOAD, true, instruction);
     if (has_trait(instruction, IS_STORE))
-        add_tally(mix, ANY_STORE, true, instruction);
+        add_to_sum(mix, ANY_STORE, true, instruction);
 }
 
 void mix_add_loop(struct mix *mix, const struct loop *loop, bool nested)
@@ -89,20 +90,20 @@ void mix_add_loop(struct mix *mix, const struct loop *loop, bool nested)
 
 void mix_free(struct mix *mix)
 {
-    free(mix->tallies);
+    free(mix->sums);
     *mix = (struct mix){0};
 }
 
-static double weight_but_moves(const struct operation_sum *tally)
+static double weight_but_moves(const struct operation_sum *sum)
 {
-    return strcmp(tally->operation, "mov") == 0 ? 0 : tally->weight;
+    return strcmp(sum->operation, "mov") == 0 ? 0 : sum->weight;
 }
 
 static double total_but_moves(const struct mix *mix)
 {
     double total = 0;
     for (size_t i = 0; i < mix->count; i++)
-        total += weight_but_moves(&mix->tallies[i]);
+        total += weight_but_moves(&mix->sums[i]);
     return total;
 }
 
@@ -111,10 +112,19 @@ double mix_similarity(const struct mix *a, const struct mix *b)
     double total_a = total_but_moves(a), total_b = total_but_moves(b), common = 0;
     if (total_a == 0 || total_b == 0)
         return total_a == total_b;
-    for (const struct operation_sum *tally = a->tallies; tally < a->tallies + a->count; tally++)
-        common += fmin(weight_but_moves(tally) / total_a,
-                       mix_tally(b, tally->operation)->weight / total_b);
+    for (const struct operation_sum *sum = a->sums; sum < a->sums + a->count; sum++)
+        common +=
+            fmin(weight_but_moves(sum) / total_a, mix_sum(b, sum->operation)->weight / total_b);
     return common;
+}
+
+double mix_computing(const struct mix *mix)
+{
+    double weight = 0;
+    for (const struct operation_sum *sum = mix->sums; sum < mix->sums + mix->count; sum++)
+        if (sum->is_work && !name_in(sum->operation, "(* pcmp* pmovmskb call"))
+            weight += sum->weight;
+    return weight;
 }
 
 double mean_vector_bytes(const struct mix *mix)

@@ -20,13 +20,12 @@ struct operation_sum {
 struct mix {
     double instructions, time_share;
     double weight;
-    /* The insides of memcpy and its kin count only in the sums above. */
     double traits[TRAIT_COUNT];
     const struct instruction *heaviest[TRAIT_COUNT];
     double vector_bytes; /* the weight of vector instructions, times their widths */
     uint64_t shape;      /* equal for the same instructions at any addresses */
     uint64_t constants;  /* a hash of their immediates */
-    struct operation_sum *tallies;
+    struct operation_sum *sums;
     size_t count;
 };
 
@@ -38,11 +37,14 @@ void mix_add(struct mix *mix, const struct instruction *instruction);
 void mix_add_loop(struct mix *mix, const struct loop *loop, bool nested);
 void mix_free(struct mix *mix);
 
-/* Never NULL: an operation that is not there has a tally of zeros. */
-const struct operation_sum *mix_tally(const struct mix *mix, const char *operation);
+/* Never NULL: an operation that is not there has a sum of zeros. */
+const struct operation_sum *mix_sum(const struct mix *mix, const char *operation);
 
 /* From 0 to 1: how far the two have the same operations in the same proportions, moves aside. */
 double mix_similarity(const struct mix *a, const struct mix *b);
+
+/* The weight of the operations that compute, beside those that fetch, compare and count trips. */
+double mix_computing(const struct mix *mix);
 
 /* 0 without vectors. */
 double mean_vector_bytes(const struct mix *mix);

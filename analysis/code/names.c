@@ -55,7 +55,24 @@ bool is_allocator(const char *function)
                    "aligned_alloc strdup strndup __libc_*alloc __libc_free __GI___libc_*alloc "
                    "__GI___libc_free _int_*alloc _int_free operator?new* operator?delete* "
                    "runtime.mallocgc* runtime.newobject runtime.makeslice runtime.growslice "
-                   "*__rust_*alloc* *__rdl_*alloc*");
+                   "*__rust_*alloc* *__rdl_*alloc* std::*::_M_realloc_* std::*::_M_mutate");
+}
+
+enum instruction_class class_of_function(const char *function)
+{
+    if (name_in(function, "__cxa_*throw __cxa_*_exception __cxa_*_catch _Unwind_* std::__throw_* "
+                          "std::rethrow_exception __gxx_personality_*"))
+        return CLASS_EXCEPTION;
+    return is_allocator(function) ? CLASS_ALLOCATOR : CLASS_LIBRARY;
+}
+
+/* The helpers that divide or trap on overflow are left out: they are an instruction, written long.
+ */
+bool is_run_time_function(const char *function)
+{
+    return class_of_function(function) != CLASS_LIBRARY || is_memory_function(function) ||
+           (name_in(function, "__*[sdtxh][ifc][23]") &&
+            !name_in(function, "__*div[dt]i3 __*mod[dt]i3 __???v[sdt]i[23]"));
 }
 
 bool is_memory_function(const char *function)
@@ -76,10 +93,18 @@ bool is_memory_function(const char *function)
 bool is_system_source(const char *path)
 {
     return name_in(path, "/usr/include/* /usr/lib/* */include/c++/* */lib/gcc/* */lib/clang/* "
-                         "/rustc/*");
+                         "/rustc/* */cperf.h */benchmark/benchmark.h");
 }
 
-bool is_c_library(const char *path)
+bool is_run_time_library(const char *path)
 {
-    return name_in(basename(path), "libc.so* libc-2.* libm.so* libpthread.so* ld-linux*");
+    return name_in(basename(path),
+                   "libc.so* libc-2.* libm.so* libmvec.so* libpthread.so* ld-linux* "
+                   "libstdc++.so* libc++.so* libc++abi.so* libgcc_s.so* "
+                   "libatomic.so* libunwind.so*");
+}
+
+bool is_system_library(const char *path)
+{
+    return name_in(path, "/lib*/*.so* /usr/lib*/*.so*");
 }

@@ -1,8 +1,11 @@
 /* Pairs functions, and gives each instruction to its match. */
 #include "analysis/code/pairing.h"
 
+#include "analysis/code/thresholds.h"
+#include "base/hash.h"
 #include "base/memory.h"
 
+#include <float.h>
 #include <string.h>
 
 enum { MAX_CALLERS = 64 };
@@ -18,42 +21,48 @@ struct function {
 };
 
 struct functions {
-    struct function *items;
-    size_t count;
-    struct code_match *rest; /* for what one side has, with no caller that both have */
+    struct hash by_name;
+    struct code_match *rest;
 };
 
 struct code_match *pairing_add_match(struct pairing *pairing)
 {
-    return *ARRAY_PUSH(pairing->matches, pairing->count) = xcalloc(1, sizeof(struct code_match));
+    struct code_match *match = xcalloc(1, sizeof *match);
+    match->family = match;
+    return *ARRAY_PUSH(pairing->matches, pairing->count) = match;
 }
 
 static struct function *find_function(const struct functions *functions, const char *name)
 {
-    for (size_t i = 0; i < functions->count; i++)
-        if (strcmp(functions->items[i].name, name) == 0)
-            return &functions->items[i];
-    return NULL;
+    return hash_find(&functions->by_name, name, strlen(name));
 }
 
 static void gather_functions(struct functions *functions, const struct side *side, int index)
 {
     for (size_t i = 0; i < side->count; i++) {
         struct routine *routine = side->routines[i];
-        if (routine->in_allocator)
+        if (routine->in_library)
             continue;
-        struct function *function = find_function(functions, routine->name);
-        if (!function) {
-            function = ARRAY_PUSH(functions->items, functions->count);
-            function->name = routine->name;
-        }
+        struct function *function =
+            hash_get(&functions->by_name, routine->name, strlen(routine->name), sizeof *function);
+        function->name = routine->name;
         *ARRAY_PUSH(function->routines[index], function->counts[index]) = routine;
     }
 }
 
+/* For a library's call of the user's function, the user's call of the library; NULL if none. */
+static const struct instruction *site_of(const struct call *call)
+{
+    const struct instruction *site = call->from;
+    for (int i = 0; i < MAX_CALLERS && site->routine->in_library; i++)
+        site = site->routine->main_call->from;
+    return site->routine->in_library ? NULL : site;
+}
+
+/* Any counted call outweighs one that only samples show. */
 static double call_weight(const struct call *call, bool exact)
 {
-    return exact && call->count > 0 ? call->count : call->time_share * 1e-9;
+    return exact && call->count > 0 ? call->count : call->time_share * FLT_EPSILON;
 }
 
 /* Of the calls from functions of that name; with NULL, of all. */
@@ -69,14 +78,6 @@ static double calls_from(const struct function *function, int side, const char *
     return weight;
 }
 
-static double instructions_in(const struct function *function, int side)
-{
-    double sum = 0;
-    for (size_t i = 0; i < function->counts[side]; i++)
-        sum += function->routines[side][i]->instructions;
-    return sum;
-}
-
 static bool runs_inlined(const struct function *host, int side, const char *name)
 {
     for (size_t i = 0; host && i < host->counts[side]; i++) {
@@ -88,7 +89,7 @@ static bool runs_inlined(const struct function *host, int side, const char *name
     return false;
 }
 
-/* Whether the other side makes do without this call: it has inlined it, or has other code. */
+/* Whether the other side makes do without this call: it lacks the function, or has inlined it. */
 static bool is_one_sided(const struct functions *functions, const struct function *function,
                          int side, const struct call *call, bool exact)
 {
@@ -98,12 +99,13 @@ static bool is_one_sided(const struct functions *functions, const struct functio
     if (!function->counts[!side])
         return true;
     double all = calls_from(function, side, NULL, exact);
-    bool as_much = calls_from(function, !side, NULL, exact) > 0.9 * all &&
-                   likeness(instructions_in(function, OLD), instructions_in(function, NEW)) > 0.5;
-    if (call_weight(call, exact) < 0.1 * all || as_much)
+    double theirs = calls_from(function, !side, NULL, exact);
+    if (call_weight(call, exact) < SLIGHT * all || theirs > NEARLY_ALL * all)
         return false;
-    return calls_from(function, !side, caller, exact) == 0 ||
-           runs_inlined(find_function(functions, caller), !side, function->name);
+    const struct function *host = find_function(functions, caller);
+    return runs_inlined(host, !side, function->name) ||
+           (host && host->counts[!side] && theirs < SLIGHT * all &&
+            calls_from(function, !side, caller, exact) == 0);
 }
 
 /* Whether the sites from this call upwards come to the function. */
@@ -128,11 +130,12 @@ static void choose_site(const struct functions *functions, struct function *func
             const struct routine *routine = function->routines[side][i];
             for (size_t j = 0; j < routine->call_count; j++) {
                 const struct call *call = &routine->calls[j];
-                if (call_weight(call, exact) > most && !call->from->routine->in_allocator &&
+                const struct instruction *site = site_of(call);
+                if (site && call_weight(call, exact) > most &&
                     is_one_sided(functions, function, side, call, exact) &&
-                    !(avoid_circle && leads_to(functions, call->from, function))) {
+                    !(avoid_circle && leads_to(functions, site, function))) {
                     most = call_weight(call, exact);
-                    function->site = call->from;
+                    function->site = site;
                 }
             }
         }
@@ -158,15 +161,14 @@ static struct code_match *resolve(const struct functions *functions,
     return function->match ? function->match : functions->rest;
 }
 
-static void resolve_routines(const struct functions *functions, struct side sides[SIDES],
-                             struct code_match *allocator)
+static void resolve_routines(const struct functions *functions, struct side sides[SIDES])
 {
     for (int side = OLD; side < SIDES; side++)
         for (size_t i = 0; i < sides[side].count; i++) {
             struct routine *routine = sides[side].routines[i];
-            routine->match = routine->in_allocator
-                                 ? allocator
-                                 : resolve(functions, find_function(functions, routine->name));
+            if (routine->in_library)
+                continue;
+            routine->match = resolve(functions, find_function(functions, routine->name));
             if (!routine->family)
                 routine->family = routine->match;
         }
@@ -193,10 +195,23 @@ static void distribute(struct routine *routine, int side, bool exact)
     }
     for (size_t i = 0; i < routine->loop_count; i++) {
         struct loop *loop = routine->loops[i];
-        if (!loop_repeats(loop, exact) || routine->in_memory_function)
+        if (loop->match)
+            loop->match->family = routine->family;
+        if (!loop_repeats(loop, exact))
             continue;
         struct part *part = &match_within(routine, loop)->parts[side];
         *ARRAY_PUSH(part->loops, part->loop_count) = loop;
+    }
+}
+
+static void distribute_side(struct pairing *pairing, const struct side *side, int index, bool exact)
+{
+    for (size_t i = 0; i < side->count; i++)
+        if (!side->routines[i]->in_library)
+            distribute(side->routines[i], index, exact);
+    for (size_t i = 0; i < pairing->count; i++) {
+        struct part *part = &pairing->matches[i]->parts[index];
+        ARRAY_SORT(part->loops, part->loop_count, heaviest_first);
     }
 }
 
@@ -204,35 +219,45 @@ void pairing_make(struct pairing *pairing, struct side sides[SIDES], bool exact)
 {
     *pairing = (struct pairing){0};
     struct functions functions = {.rest = pairing_add_match(pairing)};
-    struct code_match *allocator = pairing_add_match(pairing);
-    allocator->is_allocator = true;
+    pair_nameless(sides);
     for (int side = OLD; side < SIDES; side++)
         gather_functions(&functions, &sides[side], side);
-    for (struct function *at = functions.items; at < functions.items + functions.count; at++) {
+    for (struct function *at = hash_first(&functions.by_name); at; at = hash_next(at)) {
         choose_site(&functions, at, exact, false);
         if (!at->site && at->counts[OLD] && at->counts[NEW])
             at->match = pairing_add_match(pairing);
     }
     /* Functions that call each other belong where their recursion is entered. */
-    for (struct function *at = functions.items; at < functions.items + functions.count; at++)
+    for (struct function *at = hash_first(&functions.by_name); at; at = hash_next(at))
         if (leads_to(&functions, at->site, at))
             choose_site(&functions, at, exact, true);
 
-    resolve_routines(&functions, sides, allocator);
+    resolve_routines(&functions, sides);
     pair_loops(pairing, sides, exact);
-    resolve_routines(&functions, sides, allocator);
-
+    resolve_routines(&functions, sides);
     for (int side = OLD; side < SIDES; side++) {
-        for (size_t i = 0; i < sides[side].count; i++)
-            distribute(sides[side].routines[i], side, exact);
-        for (size_t i = 0; i < pairing->count; i++) {
-            struct part *part = &pairing->matches[i]->parts[side];
-            ARRAY_SORT(part->loops, part->loop_count, heaviest_first);
-        }
-        for (size_t i = 0; i < functions.count; i++)
-            free(functions.items[i].routines[side]);
+        distribute_side(pairing, &sides[side], side, exact);
+        for (struct function *at = hash_first(&functions.by_name); at; at = hash_next(at))
+            free(at->routines[side]);
     }
-    free(functions.items);
+    hash_free(&functions.by_name);
+}
+
+void pairing_make_alone(struct pairing *pairing, struct side *side, bool exact)
+{
+    *pairing = (struct pairing){0};
+    pairing_add_match(pairing);
+    for (size_t i = 0; i < side->count; i++) {
+        struct routine *routine = side->routines[i];
+        if (routine->in_library)
+            continue;
+        routine->match = routine->family = pairing_add_match(pairing);
+        /* A loop stays with those within it, whose stalls it shares. */
+        for (size_t j = 0; j < routine->loop_count; j++)
+            if (loop_repeats(routine->loops[j], exact) && !paired_loop_around(routine->loops[j]))
+                routine->loops[j]->match = pairing_add_match(pairing);
+    }
+    distribute_side(pairing, side, NEW, exact);
 }
 
 /* A routine's instructions are one array, so this keeps them together and in order. */
@@ -251,30 +276,27 @@ void match_absorb(struct code_match *match, const struct code_match *other)
         }
         for (size_t i = 0; i < other->parts[side].loop_count; i++)
             *ARRAY_PUSH(part->loops, part->loop_count) = other->parts[side].loops[i];
+        for (int class = 0; class < CLASS_COUNT; class ++)
+            costs_add(&part->cells[class], &other->parts[side].cells[class], 1);
         ARRAY_SORT(part->code, part->count, by_pointer);
         ARRAY_SORT(part->loops, part->loop_count, heaviest_first);
     }
 }
 
-static bool lies_right_within(const struct part *inner, const struct part *outer)
+bool match_encloses(const struct code_match *outer, const struct code_match *inner)
 {
-    for (size_t i = 0; i < inner->loop_count; i++) {
-        const struct loop *loop = inner->loops[i];
-        const struct code_match *around = match_within(loop->header->routine, loop->parent);
-        for (size_t j = 0; loop->match && j < outer->count; j++)
-            if (match_within(outer->code[j]->routine, outer->code[j]->loop) == around)
+    for (int side = OLD; outer != inner && side < SIDES; side++)
+        for (size_t i = 0; i < inner->parts[side].loop_count; i++) {
+            const struct loop *loop = inner->parts[side].loops[i];
+            if (loop->match && match_within(loop->header->routine, loop->parent) == outer)
                 return true;
-    }
+        }
     return false;
 }
 
-bool matches_border(const struct code_match *a, const struct code_match *b)
+const struct code_match *match_of(const struct instruction *instruction)
 {
-    for (int side = OLD; a != b && side < SIDES; side++)
-        if (lies_right_within(&a->parts[side], &b->parts[side]) ||
-            lies_right_within(&b->parts[side], &a->parts[side]))
-            return true;
-    return false;
+    return match_within(instruction->routine, instruction->loop);
 }
 
 void pairing_free(struct pairing *pairing)

@@ -19,21 +19,12 @@ struct source_place place_in_routine(const struct instruction *instruction)
     return (struct source_place){frame->function, frame->file, frame->line, frame->start_line};
 }
 
-static bool is_run_time(const struct routine *routine)
-{
-    const struct instruction *first = routine->entry + has_trait(routine->entry, IS_NOP);
-    bool is_stub =
-        first < routine->code + routine->count && has_trait(first, IS_JUMP) && first->slot;
-    return is_stub || routine->in_allocator || routine->in_memory_function ||
-           starts_with(routine->name, "__") || is_in_c_library(routine);
-}
-
 struct source_place place_of(const struct instruction *instruction)
 {
     for (int i = 0; i < MAX_CALLERS; i++) {
         const struct routine *routine = instruction->routine;
-        bool is_library =
-            is_run_time(routine) || is_system_source(place_in_routine(instruction).file);
+        bool is_library = routine->is_foreign || starts_with(routine->name, "__") ||
+                          is_system_source(place_in_routine(instruction).file);
         if (!is_library || !routine->main_call)
             break;
         instruction = routine->main_call->from;

@@ -64,6 +64,8 @@ static void name_callees(struct routine *routine)
         if (at->target && symbol)
             name = symbol->name;
         at->callee = name ? plain_name(name) : NULL;
+        if (has_trait(at, IS_CALL) && !at->target && !name)
+            add_trait(at, IS_INDIRECT);
     }
 }
 
@@ -73,6 +75,9 @@ static struct routine *read_routine(struct object *object, const struct symbol *
 {
     struct routine *routine = xcalloc(1, sizeof *routine);
     routine->object = object;
+    routine->is_nameless = !symbol;
+    routine->is_of_system =
+        is_system_library(object_path(object)) || is_run_time_library(object_path(object));
     routine->name = symbol ? plain_name(symbol->name)
                            : xprintf("%s+0x%" PRIx64, basename(object_path(object)), start);
     bool frame_pointer = false;
@@ -132,6 +137,8 @@ void routine_free(struct routine *routine)
     for (size_t i = 0; i < routine->count; i++) {
         free(routine->code[i].callee);
         free(routine->code[i].frames);
+        free(routine->code[i].costs);
+        free(routine->code[i].called);
     }
     for (size_t i = 0; i < routine->loop_count; i++)
         free(routine->loops[i]);
@@ -176,7 +183,19 @@ void routine_read_source(struct routine *routine)
     }
 }
 
-bool is_in_c_library(const struct routine *routine)
+void routine_rename(struct routine *routine, const char *name)
 {
-    return routine->object && is_c_library(object_path(routine->object));
+    char *former = routine->name;
+    routine->name = xstrdup(name);
+    for (size_t i = 0; i < routine->call_count; i++) {
+        char **callee = &routine->calls[i].from->callee;
+        if (*callee && strcmp(*callee, former) == 0) {
+            free(*callee);
+            *callee = xstrdup(name);
+        }
+    }
+    for (struct instruction *at = routine->code; at < routine->code + routine->count; at++)
+        if (at->frame_count)
+            at->frames[at->frame_count - 1].function = routine->name;
+    free(former);
 }

@@ -40,13 +40,16 @@ struct routine {
     size_t loop_count;
     struct call *calls;
     size_t call_count;
-    bool has_read_source;
+    bool has_read_source, is_nameless; /* nameless: no symbol covers it */
 
-    double instructions, time_share;       /* its own, in one op */
-    struct call *main_call;                /* the one that leads here most; NULL if none is known */
-    bool in_allocator, in_memory_function; /* it is one, or was called by one */
-    struct code_match *match;              /* of its code outside paired loops; see pairing.h */
-    struct code_match *family; /* of the function that it is, or is taken as a part of */
+    double instructions, time_share, entries; /* its own, in one op */
+    struct call *main_call;       /* the one that leads here most; NULL if none is known */
+    enum instruction_class class; /* one of CALLED_CLASSES, by its name or that of a caller */
+    bool is_of_system;            /* its file is a library of the system or of a run time */
+    bool is_foreign;              /* a library's and not the user's */
+    bool in_library;              /* foreign, and charged to its callers; see library.h */
+    struct code_match *match;     /* of its code outside paired loops; see pairing.h */
+    struct code_match *family;    /* of the function that it is, or is taken as a part of */
 };
 
 /* A function with more code than this is left unread. */
@@ -71,4 +74,5 @@ void routine_find_loops(struct routine *routine);
 /* Whether `inner`, which may be NULL, is `loop` or lies within it. */
 bool loop_contains(const struct loop *loop, const struct loop *inner);
 
-bool is_in_c_library(const struct routine *routine);
+/* Also for the calls that reach it. */
+void routine_rename(struct routine *routine, const char *name);

@@ -70,14 +70,21 @@ void side_add_heap(struct side *side, const struct profile *heap, const char *be
     merge_sites(side);
 }
 
+static bool allocates(const struct routine *routine)
+{
+    return routine->class == CLASS_ALLOCATOR;
+}
+
 void side_add_allocating_calls(struct side *side)
 {
     for (size_t i = 0; i < side->count; i++) {
         const struct routine *routine = side->routines[i];
-        for (size_t j = 0; routine->in_allocator && j < routine->call_count; j++) {
+        for (size_t j = 0; allocates(routine) && j < routine->call_count; j++) {
             const struct call *call = &routine->calls[j];
-            if (call->from->routine->in_allocator ||
-                name_in(call->from->callee ? call->from->callee : routine->name, "*free *delete*"))
+            const struct routine *caller = call->from->routine;
+            bool is_inner = allocates(caller) || (caller->is_foreign && caller->main_call &&
+                                                  allocates(caller->main_call->from->routine));
+            if (is_inner || name_in(routine->name, "*free* *delete*"))
                 continue;
             struct allocation_site *site = add_site(side, place_of(call->from));
             site->objects += call->count;

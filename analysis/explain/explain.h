@@ -5,8 +5,8 @@
 #include "analysis/explain/report.h"
 
 /*
- * Fills an explanation whose `measured`, and maybe some notes, are set. Fails if a binary is
- * missing or is not the one that was profiled.
+ * Fills an explanation whose `measured`, `alone`, and maybe some notes, are set. Fails if a binary
+ * is missing or is not the one that was profiled.
  */
 bool explain(struct explanation *explanation, const struct side_profiles profiles[SIDES],
              struct binaries *binaries, struct error *err);

@@ -1,5 +1,6 @@
 /* Picks the hot instructions of a match, adds their source, and lines up the two sides. */
-#include "analysis/explain/inquiry.h"
+#include "analysis/explain/stalls.h"
+#include "analysis/explain/steps.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -7,7 +8,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_INSTRUCTIONS = 120, MAX_SOURCE_BYTES = 16 << 20, MAX_SOURCE_COLUMNS = 200 };
+enum {
+    MAX_INSTRUCTIONS = 120,
+    COLDEST_SHOWN = 200,
+    MAX_SOURCE_BYTES = 16 << 20,
+    MAX_SOURCE_COLUMNS = 200
+};
 
 struct listed_line {
     struct code_line line;
@@ -20,6 +26,8 @@ struct code_column {
     size_t count;
     const char *source_path; /* of the file that was read last */
     struct buffer source;
+    double cycles; /* of the side, in the model; 0 if that is silent */
+    bool marks_chain;
 };
 
 /* A file that was edited after the build would show the wrong lines. */
@@ -78,11 +86,11 @@ static struct listed_line *add_entry(struct code_column *column, enum line_kind 
     return entry;
 }
 
-static void add_instruction(struct code_column *column, const struct inquiry *inquiry,
+static void add_instruction(struct code_column *column, const struct analysis *analysis,
                             const struct side *side, const struct instruction *at)
 {
     struct source_place place = place_in_routine(at);
-    unsigned depth = depth_of(at->loop, inquiry->exact);
+    unsigned depth = depth_of(at->loop, analysis->exact);
     if (place.line && !has_shown(column, place)) {
         char *text = source_line(column, at, place);
         add_entry(column, LINE_SOURCE, text, depth)->place = place;
@@ -93,9 +101,17 @@ static void add_instruction(struct code_column *column, const struct inquiry *in
     entry->line.address = at->address;
     entry->line.source_line = place.line;
     entry->line.count = side->counted ? at->count : NAN;
-    entry->line.time_share = side->sampled ? at->time_share : NAN;
+    entry->line.time_share = side->sampled ? cost_at(at, ALL_CLASSES, COST_TIME) : NAN;
+    if (column->cycles > 0) {
+        double cycles;
+        const char *stall = worst_stall_at(at, &cycles);
+        entry->line.stall_share = cycles / column->cycles;
+        entry->line.stall = entry->line.stall_share >= TRACE ? stall : NULL;
+        entry->line.on_chain = column->marks_chain && at->count > 0 &&
+                               cost_at(at, OWN_CLASSES, COST_ON_CHAIN) >= MAJORITY * at->count;
+    }
     for (const struct loop *loop = at->loop; loop; loop = loop->parent) {
-        bool marked = !inquiry->exact || loop_repeats(loop, true);
+        bool marked = !analysis->exact || loop_repeats(loop, true);
         entry->line.starts_loop |= marked && loop->header == at;
         entry->line.jumps_back |= marked && loop->header->address == at->target;
     }
@@ -106,7 +122,7 @@ static double heat_of(const struct instruction *at, bool exact)
 {
     if (exact)
         return at->count;
-    return at->weight * (at->loop ? at->loop->time_share : at->routine->time_share / 4);
+    return at->weight * (at->loop ? at->loop->time_share : GOOD_PART * at->routine->time_share);
 }
 
 static double least_heat(const struct part *part, bool exact)
@@ -114,14 +130,14 @@ static double least_heat(const struct part *part, bool exact)
     double most = 0;
     for (size_t i = 0; i < part->count; i++)
         most = fmax(most, heat_of(part->code[i], exact));
-    double least = most / 200;
+    double least = most / COLDEST_SHOWN;
     for (;;) {
         size_t count = 0;
         for (size_t i = 0; i < part->count; i++)
             count += heat_of(part->code[i], exact) > least;
-        if (count <= MAX_INSTRUCTIONS || least * 1.25 >= most)
+        if (count <= MAX_INSTRUCTIONS || least * CLEARLY_MORE >= most)
             return least;
-        least *= 1.25;
+        least *= CLEARLY_MORE;
     }
 }
 
@@ -138,16 +154,21 @@ static void add_gap(struct code_column *column, double count, unsigned depth)
     add_entry(column, LINE_GAP, xprintf("... %s", counted(count, "other instruction").text), depth);
 }
 
-static void fill_column(struct code_column *column, const struct inquiry *inquiry,
+static void fill_column(struct code_column *column, const struct analysis *analysis,
                         const struct code_match *match, int side)
 {
     const struct part *part = &match->parts[side];
     const struct instruction *last = NULL;
-    double least = least_heat(part, inquiry->exact);
+    double least = least_heat(part, analysis->exact);
     size_t shown = 0, cut = 0;
+    double time = cost_in(part, ALL_CLASSES, COST_TIME);
+    column->cycles = analysis->modelled ? total_cost(analysis, side, ALL_CLASSES, COST_CYCLES) : 0;
+    column->marks_chain = cost_in(part, OWN_CLASSES, COST_SAVED + STALL_CHAINS) >=
+                          SLIGHT * cost_in(part, OWN_CLASSES, COST_CYCLES);
     for (size_t i = 0; i < part->count; i++) {
         const struct instruction *at = part->code[i];
-        if (heat_of(at, inquiry->exact) <= least)
+        if (heat_of(at, analysis->exact) <= least &&
+            cost_at(at, ALL_CLASSES, COST_TIME) <= NOTICEABLE * time)
             continue;
         if (shown++ >= 2 * MAX_INSTRUCTIONS) {
             cut++;
@@ -157,8 +178,8 @@ static void fill_column(struct code_column *column, const struct inquiry *inquir
             add_entry(column, LINE_FUNCTION, xstrdup(at->routine->name), 0);
         else if (at > last + 1)
             add_gap(column, (double)(at - last - 1),
-                    depth_of(loop_around_both(at, last), inquiry->exact));
-        add_instruction(column, inquiry, &inquiry->sides[side], at);
+                    depth_of(loop_around_both(at, last), analysis->exact));
+        add_instruction(column, analysis, &analysis->sides[side], at);
         last = at;
     }
     if (cut)
@@ -207,7 +228,7 @@ static void line_up(struct listing *listing, const struct code_column columns[SI
     size_t counts[SIDES] = {columns[OLD].count, columns[NEW].count}, next[SIDES] = {0, 0};
     size_t width = counts[NEW] + 1, i = 0, j = 0;
     uint16_t *lengths = common_lengths(columns, width);
-    bool alike = lengths[0] >= 0.55 * fmax((double)counts[OLD], (double)counts[NEW]);
+    bool alike = lengths[0] >= MAJORITY * fmax((double)counts[OLD], (double)counts[NEW]);
     while (alike && i < counts[OLD] && j < counts[NEW]) {
         if (share_a_row(&columns[OLD].entries[i], &columns[NEW].entries[j])) {
             add_rows(listing, columns, next, i, j);
@@ -222,7 +243,7 @@ static void line_up(struct listing *listing, const struct code_column columns[SI
     free(lengths);
 }
 
-void listing_make(struct listing *listing, const struct inquiry *inquiry,
+void listing_make(struct listing *listing, const struct analysis *analysis,
                   const struct code_match *match)
 {
     struct code_column columns[SIDES] = {0};
@@ -231,7 +252,7 @@ void listing_make(struct listing *listing, const struct inquiry *inquiry,
         listing->titles[side] =
             place.line ? xprintf("%s, %s:%d", place.function, basename(place.file), place.line)
                        : xstrdup(*place.function ? place.function : "nothing");
-        fill_column(&columns[side], inquiry, match, side);
+        fill_column(&columns[side], analysis, match, side);
     }
     line_up(listing, columns);
     free(columns[OLD].entries);

@@ -1,7 +1,7 @@
 /* Frees what `cperf explain` found. */
 #include "analysis/explain/report.h"
 
-#include "analysis/explain/words.h"
+#include "analysis/explain/detect/words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,8 +16,20 @@ static void listing_free(struct listing *listing)
     free(listing->rows);
 }
 
+static void table_free(struct place_table *table)
+{
+    for (struct place_row *row = table->rows; row < table->rows + table->count; row++) {
+        free(row->function);
+        free(row->file);
+        free(row->callee);
+    }
+    free(table->rows);
+}
+
 static void explanation_free(struct explanation *explanation)
 {
+    table_free(&explanation->places);
+    table_free(&explanation->library_calls);
     for (size_t i = 0; i < explanation->finding_count; i++) {
         free(explanation->findings[i].function);
         free(explanation->findings[i].file);
@@ -47,13 +59,21 @@ void report_free(struct report *report)
 
 const char *evidence_name(enum evidence evidence)
 {
-    static const char *const names[] = {
-        [EVIDENCE_EXACT] = "exact", [EVIDENCE_SAMPLED] = "sampled", [EVIDENCE_STATIC] = "static"};
+    static const char *const names[] = {[EVIDENCE_EXACT] = "exact",
+                                        [EVIDENCE_MODELLED] = "modelled",
+                                        [EVIDENCE_SAMPLED] = "sampled",
+                                        [EVIDENCE_STATIC] = "static"};
     return names[evidence];
 }
 
 void finding_effect(const struct finding *finding, struct buffer *out)
 {
+    if (!isnan(finding->speedup)) {
+        buffer_printf(out, "%s ns/op", grouped(finding->ns).text);
+        if (finding->speedup > 1)
+            buffer_printf(out, ", %sx as fast without", grouped(finding->speedup).text);
+        return;
+    }
     if (!isnan(finding->instructions))
         buffer_printf(out, "%s instructions/op", grouped_change(finding->instructions).text);
     if (!isnan(finding->ns))

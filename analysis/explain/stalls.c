@@ -1,245 +1,409 @@
 /*
- * Causes of time that the instructions do not show: the kernel, misses and alignment. None is
- * reported unless the time changed, and the cause is large enough to account for much of it.
+ * Each stall has its own evidence: the model, a counter, a flag or the samples. They are tried from
+ * the most particular to the most general, and the first that can account for the time is named.
  */
-#include "analysis/explain/inquiry.h"
+#include "analysis/explain/stalls.h"
+
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-#define ENOUGH_OF_CHANGE 0.3
-/* Alignment seldom costs more; a larger factor has another cause. */
-#define MOST_LAYOUT_FACTOR 3
-enum { CACHE_LINE = 64 };
-
-enum stall_model { MODEL_NONE = -1, MODEL_SYSCALLS = MISS_COUNT };
-
-static const struct stall {
-    enum kind kind;
-    int model;        /* an enum miss or an enum stall_model: what stands in for the unit */
-    const char *unit; /* that counts it, if it was measured; may be NULL */
-    const char *noun;
-    double most_ns; /* that one is likely to cost */
-    bool in_kernel;
-} stalls[] = {
-    {KIND_PAGE_FAULTS, MODEL_NONE, "page-faults/op", "page fault", 3000, true},
-    {KIND_KERNEL, MODEL_SYSCALLS, NULL, "system call", 2000, true},
-    {KIND_CACHE_MISSES, MISS_LAST_LEVEL, "cache-misses/op", "last-level cache miss", 150, false},
-    {KIND_CACHE_MISSES, MISS_L1, NULL, "first-level data cache miss", 30, false},
-    {KIND_BRANCH_MISSES, MISS_BRANCH, "branch-misses/op", "branch miss", 20, false},
-};
-
-/* The slower side, and how much of its extra time is still to be accounted for. */
+/* The question: why does this side spend `ns` more here? */
 struct delay {
+    const struct analysis *analysis;
+    const struct code_match *match;
+    struct view view;
     int side;
-    double whole, open; /* in ns */
-    double work;        /* its instructions over the other side's; 1 if that is not known */
+    double ns, whole_ns; /* here, and in the whole op */
+    double work;
 };
 
-static double modelled(const struct instruction *instruction, int model)
-{
-    if (model == MODEL_SYSCALLS)
-        return has_trait(instruction, IS_SYSCALL) ? instruction->count : 0;
-    return model == MODEL_NONE ? instruction->time_share : instruction->misses[model];
-}
+static const struct modelled_stall {
+    enum stall stall;
+    enum kind kind;
+    const char *label, *object;
+} modelled_stalls[] = {
+    {STALL_ATOMICS, KIND_ATOMICS, "lock", "locked instructions"},
+    {STALL_DIVISION, KIND_DIVISION, "division", "divisions"},
+    {STALL_FORWARDING, KIND_STORE_FORWARDING, "forwarding", "loads that span earlier stores"},
+    {STALL_BRANCHES, KIND_BRANCH_MISSES, "branch miss", "mispredicted branches"},
+    {STALL_CACHES, KIND_CACHE_MISSES, "cache miss", "data"},
+    {STALL_CHAINS, KIND_DEPENDENCY_CHAIN, "chain", "results that depend on each other"},
+};
 
-static double modelled_in(const struct part *part, int model)
-{
-    double sum = 0;
-    for (size_t i = 0; i < part->count; i++)
-        sum += modelled(part->code[i], model);
-    return sum;
-}
+static const char *const sources[STALL_COUNT] = {
+    [STALL_L2] = "that misses L1 and comes from L2",
+    [STALL_L3] = "that misses L2 and comes from L3",
+    [STALL_MEMORY] = "that misses every cache and comes from memory",
+    [STALL_TLB] = "whose pages miss the TLB",
+};
 
-static double extra_in(const struct inquiry *inquiry, const struct code_match *match, int side,
-                       int model)
+const char *worst_stall_at(const struct instruction *instruction, double *cycles)
 {
-    if (model != MODEL_NONE)
-        return modelled_in(&match->parts[side], model) - modelled_in(&match->parts[!side], model);
-    return inquiry->timed ? sign_of(side) * time_change(inquiry, match)
-                          : match_share(inquiry, match);
-}
-
-/* Where the side has most of it to spare. With MODEL_NONE, that is time. */
-static const struct code_match *worst_match(const struct inquiry *inquiry, int side, int model)
-{
-    const struct code_match *worst = NULL;
-    double most = 0;
-    for (size_t i = 0; i < inquiry->pairing.count; i++) {
-        double extra = extra_in(inquiry, inquiry->pairing.matches[i], side, model);
-        if (extra > most && inquiry->pairing.matches[i]->parts[side].count) {
-            most = extra;
-            worst = inquiry->pairing.matches[i];
+    const char *label = NULL;
+    *cycles = 0;
+    for (size_t i = 0; i < COUNT_OF(modelled_stalls); i++) {
+        double saved = cost_at(instruction, ALL_CLASSES, COST_SAVED + modelled_stalls[i].stall);
+        if (saved > *cycles) {
+            *cycles = saved;
+            label = modelled_stalls[i].label;
         }
     }
+    return label;
+}
+
+bool model_agrees(const struct analysis *analysis)
+{
+    const struct side *sides = analysis->sides;
+    const double *ns = analysis->ns;
+    if (!analysis->exact || sides[NEW].modelled_ns == 0 || ns[NEW] == 0)
+        return false;
+    bool fits = likeness(sides[NEW].modelled_ns, ns[NEW]) >= MODEL_FIT;
+    if (analysis->alone || sides[OLD].modelled_ns == 0)
+        return analysis->alone && fits;
+    if (analysis->time != TIME_CHANGED)
+        return fits && likeness(sides[OLD].modelled_ns, ns[OLD]) >= MODEL_FIT;
+    double agreement =
+        log(sides[NEW].modelled_ns / sides[OLD].modelled_ns) / log(ns[NEW] / ns[OLD]);
+    return agreement > 0 && likeness(agreement, 1) >= MODEL_AGREEMENT;
+}
+
+static double mine_of(const struct delay *delay, enum cost cost)
+{
+    return cost_in(delay->view.mine, delay->view.classes, cost);
+}
+
+static double theirs_of(const struct delay *delay, enum cost cost)
+{
+    return cost_in(delay->view.theirs, delay->view.classes, cost);
+}
+
+static double excess_of(const struct delay *delay, enum cost cost)
+{
+    return mine_of(delay, cost) - delay->work * theirs_of(delay, cost);
+}
+
+static double whole_excess(const struct delay *delay, enum cost cost)
+{
+    return total_cost(delay->analysis, delay->side, delay->view.classes, cost) -
+           total_cost(delay->analysis, !delay->side, delay->view.classes, cost);
+}
+
+/* Evidence about the whole op can only be laid at a function that has much of its gap. */
+static bool has_much_of_gap(const struct delay *delay)
+{
+    return delay->ns >= (delay->analysis->alone ? SLIGHT : GOOD_PART) * delay->whole_ns;
+}
+
+/* Starts a claim at the instruction with most of a cost, or else with most time. */
+static bool begin(const struct delay *delay, enum kind kind, enum evidence evidence, enum cost cost,
+                  struct stall_claim *found)
+{
+    const struct instruction *at = costliest(delay->view.mine, delay->view.classes, cost);
+    at = at ? at : costliest(delay->view.mine, delay->view.classes, COST_TIME);
+    if (at)
+        *found = (struct stall_claim){kind, evidence, {.place = place_of(at), .example = at}, 1};
+    return at != NULL;
+}
+
+static void put_amounts(const struct delay *delay, const char *verb, const char *noun, double mine,
+                        double theirs, struct buffer *text)
+{
+    buffer_printf(text, "%s %s %s an op", delay->view.me, verb, counted(mine, noun).text);
+    if (delay->view.them)
+        buffer_printf(text, ", and %s %s", delay->view.them, or_none(theirs).text);
+}
+
+/* The part of one build's time here that the model, which knows no such cause, cannot find. */
+static double unmodelled_part(const struct delay *delay)
+{
+    const struct analysis *analysis = delay->analysis;
+    return analysis->alone ? 1 - analysis->sides[NEW].modelled_ns / analysis->ns[NEW] : 1;
+}
+
+static bool finds_false_sharing(const struct delay *delay, struct stall_claim *found)
+{
+    const struct shared_line *line = &delay->analysis->sides[delay->side].shared;
+    double writes = mine_of(delay, COST_SHARED_WRITES);
+    if (writes <= FAR_MORE * theirs_of(delay, COST_SHARED_WRITES) ||
+        writes * MOST_NS_CACHE_MISS < GOOD_PART * delay->ns || unmodelled_part(delay) < GOOD_PART ||
+        !begin(delay, KIND_FALSE_SHARING, EVIDENCE_MODELLED, COST_SHARED_WRITES, found))
+        return false;
+    struct buffer *text = &found->claim.text;
+    found->part = unmodelled_part(delay);
+    put_amounts(delay, "makes", "write", writes, theirs_of(delay, COST_SHARED_WRITES), text);
+    buffer_printf(text, ", to cache lines in which another thread writes other bytes (%s): ",
+                  quoted(found->claim.example).text);
+    if (line->variables[0] && line->variables[1])
+        buffer_printf(text, "%s shares a line with %s.", line->variables[0], line->variables[1]);
+    else
+        buffer_printf(text, "bytes %u and %u of one line.", line->offsets[0], line->offsets[1]);
+    return true;
+}
+
+/* The flag says whether, and the samples say where. */
+static bool finds_denormals(const struct delay *delay, struct stall_claim *found)
+{
+    const struct side *sides = delay->analysis->sides;
+    const struct instruction *at = delay->view.mine->mix.heaviest[IS_FLOAT];
+    bool alike =
+        delay->analysis->alone ||
+        ALIKE * delay->analysis->ns[delay->side] / delay->analysis->ns[!delay->side] >= 1 ||
+        likeness(mine_of(delay, COST_INSTRUCTIONS), theirs_of(delay, COST_INSTRUCTIONS)) >=
+            NEARLY_ALL;
+    if (!sides[delay->side].denormals || sides[!delay->side].denormals || !at || !alike ||
+        !has_much_of_gap(delay) || unmodelled_part(delay) < GOOD_PART)
+        return false;
+    *found = (struct stall_claim){KIND_DENORMALS,
+                                  EVIDENCE_SAMPLED,
+                                  {.place = place_of(at), .example = at},
+                                  unmodelled_part(delay)};
+    buffer_printf(&found->claim.text,
+                  "%s computes on subnormal numbers, by the CPU's own flag, and its time goes to "
+                  "this floating-point code (%s)",
+                  delay->view.me, quoted(at).text);
+    if (delay->view.them)
+        buffer_printf(&found->claim.text, "; %s meets none", delay->view.them);
+    buffer_puts(&found->claim.text, ".");
+    return true;
+}
+
+/* NULL unless it was measured. */
+static const struct paired_unit *counter(const struct delay *delay, const char *name)
+{
+    const struct paired_unit *unit = comparison_unit(delay->analysis->measured, name);
+    return unit && isfinite(unit->values[delay->side]) ? unit : NULL;
+}
+
+static double counted_on(const struct paired_unit *unit, int side)
+{
+    return isfinite(unit->values[side]) ? unit->values[side] : 0;
+}
+
+/* Whether so many more events could take a good part of the time. */
+static bool could_cover(double mine, double theirs, double most_ns, double ns)
+{
+    return mine >= CLEARLY_MORE * theirs && (mine - theirs) * most_ns >= GOOD_PART * ns;
+}
+
+static const struct counted_stall {
+    enum kind kind;
+    const char *unit, *noun;
+    double most_ns;
+    enum cost cost; /* that tells where */
+} page_faults = {KIND_PAGE_FAULTS, "page-faults/op", "page fault", MOST_NS_PAGE_FAULT,
+                 COST_KERNEL_TIME},
+  cache_misses = {KIND_CACHE_MISSES, "cache-misses/op", "cache miss", MOST_NS_CACHE_MISS,
+                  COST_MISSES},
+  branch_misses = {KIND_BRANCH_MISSES, "branch-misses/op", "branch miss", MOST_NS_BRANCH_MISS,
+                   COST_BRANCH_MISSES};
+
+static bool counter_supports(const struct delay *delay, const struct counted_stall *stall)
+{
+    const struct paired_unit *unit = counter(delay, stall->unit);
+    double work = stall->kind == KIND_PAGE_FAULTS ? 1 : delay->work;
+    return unit && could_cover(counted_on(unit, delay->side), work * counted_on(unit, !delay->side),
+                               stall->most_ns, delay->ns);
+}
+
+static bool finds_counted(const struct delay *delay, const struct counted_stall *stall,
+                          struct stall_claim *found)
+{
+    if (!has_much_of_gap(delay) || !counter_supports(delay, stall) ||
+        !begin(delay, stall->kind, EVIDENCE_SAMPLED, stall->cost, found))
+        return false;
+    const struct paired_unit *unit = counter(delay, stall->unit);
+    put_amounts(delay, "has", stall->noun, counted_on(unit, delay->side),
+                counted_on(unit, !delay->side), &found->claim.text);
+    buffer_puts(&found->claim.text, ", by the counter; the samples point here.");
+    found->part = stall->kind == KIND_PAGE_FAULTS ? unmodelled_part(delay) : GOOD_PART;
+    return true;
+}
+
+static bool finds_page_faults(const struct delay *delay, struct stall_claim *found)
+{
+    return unmodelled_part(delay) >= GOOD_PART && finds_counted(delay, &page_faults, found);
+}
+
+static bool finds_kernel(const struct delay *delay, struct stall_claim *found)
+{
+    double calls = mine_of(delay, COST_SYSTEM_CALLS), theirs = theirs_of(delay, COST_SYSTEM_CALLS);
+    double kernel_ns = surplus_cost(&delay->view, delay->view.classes, COST_KERNEL_TIME);
+    if (could_cover(calls, theirs, MOST_NS_SYSTEM_CALL, delay->ns) &&
+        unmodelled_part(delay) >= GOOD_PART &&
+        begin(delay, KIND_KERNEL, EVIDENCE_EXACT, COST_SYSTEM_CALLS, found)) {
+        put_amounts(delay, "makes", "system call", calls, theirs, &found->claim.text);
+        buffer_printf(&found->claim.text, " (%s).", quoted(found->claim.example).text);
+        found->part = unmodelled_part(delay);
+        return true;
+    }
+    if (kernel_ns < MAJORITY * delay->ns ||
+        !begin(delay, KIND_KERNEL, EVIDENCE_SAMPLED, COST_KERNEL_TIME, found))
+        return false;
+    buffer_printf(&found->claim.text, "%s spends %.0f%% of its time in the kernel from here.",
+                  delay->view.me, 100 * mine_of(delay, COST_KERNEL_TIME));
+    found->part = fmin(kernel_ns / delay->ns, 1);
+    return true;
+}
+
+static enum stall slowest_level(const struct delay *delay)
+{
+    enum stall worst = STALL_L2;
+    for (enum stall level = STALL_L3; level <= STALL_TLB; level++)
+        if (excess_of(delay, COST_SAVED + level) > excess_of(delay, COST_SAVED + worst))
+            worst = level;
     return worst;
 }
 
-static struct source_place worst_place(const struct part *part, int model)
+/* A counter that saw the same events has the last word. */
+static bool is_overruled(const struct delay *delay, enum stall stall)
 {
-    const struct instruction *worst = heaviest_instruction(part);
-    for (size_t i = 0; i < part->count; i++)
-        if (modelled(part->code[i], model) > modelled(worst, model))
-            worst = part->code[i];
-    return place_of(worst);
+    const struct counted_stall *counted = stall == STALL_BRANCHES ? &branch_misses : NULL;
+    enum stall level = slowest_level(delay);
+    if (stall == STALL_CACHES && level != STALL_TLB &&
+        level - STALL_L2 >= delay->analysis->counted_level)
+        counted = &cache_misses;
+    return counted && counter(delay, counted->unit) && !counter_supports(delay, counted);
 }
 
-static bool has_draft(const struct inquiry *inquiry, const struct code_match *match, unsigned kinds)
+/* The part of the modelled gap here that goes when the cause is free, if it shows in all the op. */
+static double closure_of(const struct delay *delay, enum stall stall)
 {
-    for (size_t i = 0; i < inquiry->draft_count; i++)
-        if (inquiry->drafts[i].match == match && KIND_BIT(inquiry->drafts[i].kind) & kinds)
-            return true;
-    return false;
+    double saved = excess_of(delay, COST_SAVED + stall);
+    double gap = mine_of(delay, COST_CYCLES) - theirs_of(delay, COST_CYCLES);
+    /* Code that only moved here from another function brought its stalls along. */
+    if (saved <= 0 || whole_excess(delay, COST_SAVED + stall) < MAJORITY * saved ||
+        is_overruled(delay, stall))
+        return 0;
+    /* What the model finds must also be a good part of what was measured here. */
+    double cycles_in_ns = whole_excess(delay, COST_CYCLES) / delay->whole_ns;
+    return saved / fmax(fmax(gap, saved), GOOD_PART * delay->ns * cycles_in_ns);
 }
 
-/* Takes the time from the findings on instructions, to which the samples had given it. */
-static struct draft_finding *add_stall(struct inquiry *inquiry, struct delay *delay, enum kind kind,
-                                       const struct code_match *match, struct claim claim,
-                                       double ns)
+static void describe_details(const struct delay *delay, enum stall stall,
+                             const struct instruction *at, struct buffer *text)
 {
-    for (size_t i = 0; kind != KIND_LAYOUT && i < inquiry->draft_count; i++)
-        if (inquiry->drafts[i].kind < KIND_BRANCH_MISSES || inquiry->drafts[i].kind == KIND_CHANGED)
-            inquiry->drafts[i].ns *= 1 - ns / delay->open;
-    delay->open -= ns;
-    struct draft_finding *draft = inquiry_add(inquiry, kind, delay->side, match, claim);
-    draft->ns = sign_of(delay->side) * ns;
-    draft->size = ns / inquiry->ns[delay->side];
-    return draft;
-}
-
-/* Fills the amounts in one op, and returns whether a real counter gave them. */
-static bool count_stalls(const struct inquiry *inquiry, const struct stall *stall,
-                         double amounts[SIDES])
-{
-    const struct paired_unit *unit =
-        stall->unit ? comparison_unit(inquiry->measured, stall->unit) : NULL;
-    if (unit && unit->pairs) {
-        amounts[OLD] = unit->values[OLD];
-        amounts[NEW] = unit->values[NEW];
-        return true;
+    if (stall == STALL_BRANCHES) {
+        buffer_puts(text, " ");
+        put_amounts(delay, "mispredicts", "branch", mine_of(delay, COST_BRANCH_MISSES),
+                    theirs_of(delay, COST_BRANCH_MISSES), text);
+        buffer_puts(text, ".");
+    } else if (stall == STALL_FORWARDING && at->blocker) {
+        struct source_place store = place_of(at->blocker);
+        buffer_printf(text, " It waits for %s in ", quoted(at->blocker).text);
+        put_short_name(store.function, text);
+        buffer_puts(text, ".");
+    } else if (stall == STALL_CACHES && at->stride &&
+               cost_at(at, ALL_CLASSES, COST_CONFLICTS) >=
+                   MAJORITY * cost_at(at, ALL_CLASSES, COST_MISSES + LEVEL_L1)) {
+        buffer_printf(text, " Its stride of %s puts its lines in the same few cache sets.",
+                      counted(fabs((double)at->stride), "byte").text);
+    } else if (stall == STALL_CHAINS) {
+        buffer_puts(text, " The listing marks the chain.");
     }
-    for (size_t i = 0; inquiry->exact && stall->model != MODEL_NONE && i < inquiry->pairing.count;
-         i++)
-        for (int side = OLD; side < SIDES; side++)
-            amounts[side] += modelled_in(&inquiry->pairing.matches[i]->parts[side], stall->model);
-    return false;
 }
 
-static void try_stall(struct inquiry *inquiry, struct delay *delay, const struct stall *stall)
+static bool finds_modelled(const struct delay *delay, struct stall_claim *found)
 {
-    int side = delay->side;
-    double amounts[SIDES] = {0}, work = stall->in_kernel ? 1 : fmax(1, delay->work);
-    bool is_counted = count_stalls(inquiry, stall, amounts);
-    double beyond_work = inquiry->ns[side] - inquiry->ns[!side] * work;
-    double ns =
-        fmin((amounts[side] - amounts[!side]) * stall->most_ns, fmin(beyond_work, delay->open));
-    if (amounts[side] < 1.3 * work * amounts[!side] || ns < ENOUGH_OF_CHANGE * delay->whole ||
-        beyond_work < 0.1 * inquiry->ns[side])
-        return;
-    int model = inquiry->exact ? stall->model : MODEL_NONE;
-    const struct code_match *match = worst_match(inquiry, side, model);
-    match = match ? match : worst_match(inquiry, side, model = MODEL_NONE);
-    if (!match)
-        return;
-    /*
-     * Real predictors learn patterns that the model cannot, so it speaks only of like work. And
-     * where a branch is gone, so are its misses: that has been said.
-     */
-    const unsigned branch_gone = KIND_BIT(KIND_BRANCHLESS) | KIND_BIT(KIND_VECTORIZED);
-    if (stall->kind == KIND_BRANCH_MISSES &&
-        (has_draft(inquiry, match, branch_gone) || (!is_counted && likeness(delay->work, 1) < 0.7)))
-        return;
-    struct claim claim = {.place = worst_place(&match->parts[side], model)};
-    buffer_printf(&claim.text, "%s has %s an op, and %s %s%s.", side_name(side),
-                  counted(amounts[side], stall->noun).text, side_name(!side),
-                  grouped(amounts[!side]).text,
-                  is_counted || stall->in_kernel ? "" : ", in callgrind's model of a CPU");
-    add_stall(inquiry, delay, stall->kind, match, claim, ns)->evidence = EVIDENCE_EXACT;
+    const struct modelled_stall *best = NULL;
+    double most = 0;
+    for (size_t i = 0; delay->analysis->modelled && i < COUNT_OF(modelled_stalls); i++) {
+        const struct modelled_stall *row = &modelled_stalls[i];
+        double closure = closure_of(delay, row->stall);
+        double least =
+            row->stall == STALL_CHAINS && !delay->analysis->alone ? CHAIN_CLOSURE : GOOD_PART;
+        if (closure >= least && closure > most && !(best && row->stall == STALL_CHAINS)) {
+            most = closure;
+            best = row;
+        }
+    }
+    if (!best || !begin(delay, best->kind, EVIDENCE_MODELLED, COST_SAVED + best->stall, found))
+        return false;
+    const struct instruction *at = found->claim.example;
+    struct buffer *text = &found->claim.text;
+    found->part = most;
+    if (best->stall == STALL_CHAINS && at->loop && loop_repeats(at->loop, true))
+        found->claim.place = place_of(at->loop->control);
+    put_amounts(delay, "loses", "cycle", mine_of(delay, COST_SAVED + best->stall),
+                round(theirs_of(delay, COST_SAVED + best->stall)), text);
+    buffer_printf(
+        text, ", waiting for %s%s%s (%s).", best->object, best->stall == STALL_CACHES ? " " : "",
+        best->stall == STALL_CACHES ? sources[slowest_level(delay)] : "", quoted(at).text);
+    describe_details(delay, best->stall, at, text);
+    return true;
 }
 
-static void try_kernel_samples(struct inquiry *inquiry, struct delay *delay)
+/* A counter speaks where the model is silent, but only of time that the work does not explain. */
+static bool finds_counted_misses(const struct delay *delay, struct stall_claim *found)
 {
-    int side = delay->side;
-    double mine = inquiry->sides[side].kernel_share, theirs = inquiry->sides[!side].kernel_share;
-    double ns = fmin(mine * inquiry->ns[side] - theirs * inquiry->ns[!side], delay->open);
-    const struct code_match *match = worst_match(inquiry, side, MODEL_NONE);
-    if (!match || ns < ENOUGH_OF_CHANGE * delay->whole || mine < 0.15 || delay->open < delay->whole)
-        return;
-    struct claim claim = {.place = worst_place(&match->parts[side], MODEL_NONE)};
-    buffer_printf(&claim.text, "%s spends %.0f%% of its time in the kernel, and %s %.0f%%.",
-                  side_name(side), 100 * mine, side_name(!side), 100 * theirs);
-    add_stall(inquiry, delay, KIND_KERNEL, match, claim, ns)->evidence = EVIDENCE_SAMPLED;
+    return !delay->analysis->alone && (finds_counted(delay, &cache_misses, found) ||
+                                       finds_counted(delay, &branch_misses, found));
 }
 
 /* Without counts of each instruction, a PMU's total still shows the same code running more. */
-static void add_counted_work(struct inquiry *inquiry, struct delay *delay, const struct view *view,
-                             const struct code_match *match)
+static bool finds_counted_work(const struct delay *delay, struct stall_claim *found)
 {
-    struct claim claim = {.place = main_place(view->mine), .factor = delay->work};
-    buffer_printf(&claim.text, "%s runs %.3g times the instructions of %s, in the same code.",
-                  view->me, delay->work, view->them);
-    add_stall(inquiry, delay, KIND_MORE_WORK, match, claim, delay->open)->evidence =
-        EVIDENCE_SAMPLED;
+    const struct paired_unit *unit = counter(delay, "instructions/op");
+    double work = unit ? unit->values[delay->side] / unit->values[!delay->side] : 1;
+    if (delay->view.exact || !(work >= 1 + NOTICEABLE) || !is_same_code(&delay->view) ||
+        !has_much_of_gap(delay) ||
+        !begin(delay, KIND_MORE_WORK, EVIDENCE_SAMPLED, COST_TIME, found))
+        return false;
+    found->claim.place = main_place(delay->view.mine);
+    found->claim.factor = work;
+    buffer_printf(&found->claim.text,
+                  "%s runs %.3g times the instructions of %s, in the same code.", delay->view.me,
+                  work, delay->view.them);
+    return true;
 }
 
 static uint64_t start_of(const struct part *part)
 {
-    if (part->loop_count)
-        return part->loops[0]->first->address;
-    return heaviest_instruction(part)->address;
+    return (part->loop_count ? part->loops[0]->first : heaviest_instruction(part))->address;
 }
 
-static void try_layout(struct inquiry *inquiry, struct delay *delay, const struct view *view,
-                       const struct code_match *match)
+/* What remains when the hottest code and its counts are the same. */
+static bool finds_layout(const struct delay *delay, struct stall_claim *found)
 {
-    uint64_t mine = start_of(view->mine), theirs = start_of(view->theirs);
-    double factor = inquiry->ns[delay->side] / inquiry->ns[!delay->side];
-    if (mine % CACHE_LINE == theirs % CACHE_LINE || factor < 1.03 || factor > MOST_LAYOUT_FACTOR ||
-        likeness(view->mine->mix.weight, view->theirs->mix.weight) < 0.98)
-        return;
-    double ns = inquiry->timed ? fmin(view->my_ns - view->their_ns, delay->open) : delay->open;
-    if (ns < 0.5 * delay->whole)
-        return;
-    struct claim claim = {.place = main_place(view->mine)};
-    buffer_printf(&claim.text,
+    const struct analysis *analysis = delay->analysis;
+    const struct instruction *at = costliest(delay->view.mine, OWN_CLASSES, COST_TIME);
+    if (analysis->alone || !at ||
+        analysis->ns[delay->side] > MOST_LAYOUT_FACTOR * analysis->ns[!delay->side])
+        return false;
+    struct view view = view_of(analysis, match_of(at), delay->side);
+    if (!is_same_code(&view) || likeness(view.mine->mix.weight, view.theirs->mix.weight) < EQUAL ||
+        surplus_cost(&view, OWN_CLASSES, COST_TIME) < MAJORITY * delay->whole_ns)
+        return false;
+    uint64_t mine = start_of(view.mine), theirs = start_of(view.theirs);
+    if (mine % LINE_BYTES == theirs % LINE_BYTES)
+        return false;
+    *found = (struct stall_claim){
+        KIND_LAYOUT, EVIDENCE_SAMPLED, {.place = main_place(view.mine), .example = at}, 1};
+    buffer_printf(&found->claim.text,
                   "Both sides run the same instructions here, but in %s they start %d bytes into a "
-                  "cache line (0x%lx), and in %s %d (0x%lx). To check, build both with "
-                  "-falign-functions=64 -falign-loops=64.",
-                  view->me, (int)(mine % CACHE_LINE), mine, view->them, (int)(theirs % CACHE_LINE),
+                  "cache line (0x%" PRIx64 "), and in %s %d (0x%" PRIx64 ").",
+                  view.me, (int)(mine % LINE_BYTES), mine, view.them, (int)(theirs % LINE_BYTES),
                   theirs);
-    add_stall(inquiry, delay, KIND_LAYOUT, match, claim, ns);
+    return true;
 }
 
-static double work_ratio(const struct inquiry *inquiry, int side)
+bool find_stall(const struct analysis *analysis, const struct code_match *match, double work,
+                struct stall_claim *found)
 {
-    if (inquiry->exact)
-        return inquiry->sides[side].instructions / inquiry->sides[!side].instructions;
-    const struct paired_unit *unit = comparison_unit(inquiry->measured, "instructions/op");
-    if (!unit || !(unit->values[OLD] > 0 && unit->values[NEW] > 0))
-        return 1;
-    return side == NEW ? unit->values[NEW] / unit->values[OLD]
-                       : unit->values[OLD] / unit->values[NEW];
-}
-
-void judge_stalls(struct inquiry *inquiry)
-{
-    if (!inquiry->time_changed)
-        return;
-    struct delay delay = {.side = inquiry->ns[NEW] > inquiry->ns[OLD] ? NEW : OLD};
-    delay.whole = delay.open = fabs(inquiry->ns[NEW] - inquiry->ns[OLD]);
-    delay.work = work_ratio(inquiry, delay.side);
-    for (size_t i = 0; i < COUNT_OF(stalls); i++)
-        try_stall(inquiry, &delay, &stalls[i]);
-    try_kernel_samples(inquiry, &delay);
-
-    const struct code_match *match = worst_match(inquiry, delay.side, MODEL_NONE);
-    if (!match || delay.open < delay.whole)
-        return;
-    struct view view = inquiry_view(inquiry, match, delay.side);
-    if (!is_same_code(&view))
-        return;
-    if (!inquiry->exact && delay.work > 1.03)
-        add_counted_work(inquiry, &delay, &view, match);
-    else
-        try_layout(inquiry, &delay, &view, match);
+    static bool (*const finders[])(const struct delay *, struct stall_claim *) = {
+        finds_false_sharing, finds_denormals,      finds_page_faults,  finds_kernel,
+        finds_modelled,      finds_counted_misses, finds_counted_work, finds_layout,
+    };
+    int side = analysis->alone ? NEW : analysis->slower;
+    struct delay delay = {analysis, match, view_of(analysis, match, side), side, .work = work};
+    delay.ns = surplus_cost(&delay.view, analysis->classes, COST_TIME);
+    delay.whole_ns = analysis->ns[side] - analysis->ns[!side];
+    if (!analysis->timed || (!analysis->alone && analysis->time != TIME_CHANGED) || delay.ns <= 0 ||
+        delay.whole_ns < LEAST_TIME_CHANGE * analysis->ns[side])
+        return false;
+    for (size_t i = 0; i < COUNT_OF(finders); i++)
+        if (finders[i](&delay, found))
+            return true;
+    return false;
 }

@@ -55,6 +55,8 @@ struct symbol {
 const struct symbol *object_symbols(struct object *object, size_t *count);
 /* NULL if no symbol covers the address. */
 const struct symbol *object_symbol_at(struct object *object, uint64_t address);
+/* The variable that covers an address, by a search of the whole table; false if none does. */
+bool object_variable_at(struct object *object, uint64_t address, struct symbol *variable);
 /*
  * The range of the function at an address: its symbol's, or in a stripped file that of its
  * unwinding entry.

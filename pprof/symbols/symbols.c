@@ -192,6 +192,30 @@ const struct symbol *object_symbol_at(struct object *object, uint64_t address)
     return symbol && address < symbol->end ? symbol : NULL;
 }
 
+static bool find_variable(Elf *elf, const char *section_name, uint64_t address,
+                          struct symbol *variable)
+{
+    Elf_Scn *section = elf_section(elf, section_name);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
+        if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+            address - symbol.st_value < symbol.st_size) {
+            *variable = (struct symbol){elf_strptr(elf, header.sh_link, symbol.st_name),
+                                        symbol.st_value, symbol.st_value + symbol.st_size};
+            return variable->name != NULL;
+        }
+    return false;
+}
+
+bool object_variable_at(struct object *object, uint64_t address, struct symbol *variable)
+{
+    return find_variable(object->main.elf, ".symtab", address, variable) ||
+           find_variable(object->debug.elf, ".symtab", address, variable) ||
+           find_variable(object->main.elf, ".dynsym", address, variable);
+}
+
 const char *object_slot_name(struct object *object, uint64_t slot)
 {
     const char **name = hash_find(&symbol_table(object)->slots, &slot, sizeof slot);

@@ -1,7 +1,7 @@
 /* Draws changes and their intervals. */
 #include "report/html/changes.h"
 
-#include "analysis/explain/words.h"
+#include "analysis/explain/detect/words.h"
 #include "base/memory.h"
 #include "report/paired_report.h"
 

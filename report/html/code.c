@@ -1,7 +1,7 @@
 /* Annotates each line of code with its executions, its share of the time and its loops. */
 #include "report/html/code.h"
 
-#include "analysis/explain/words.h"
+#include "analysis/explain/detect/words.h"
 #include "report/html/markup.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
  */
 #include "report/html/flame.h"
 
-#include "analysis/explain/words.h"
+#include "analysis/explain/detect/words.h"
 #include "base/memory.h"
 #include "report/html/markup.h"
 

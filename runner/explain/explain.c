@@ -53,8 +53,11 @@ static bool profile_and_explain(void *context, const struct ab_event *event, str
         const struct paired_unit *allocations = comparison_unit(comparison, "allocs/op");
         job_profiles_take(own, &event->jobs[side], event->timing,
                           allocations && allocations->pairs ? allocations->values[side] : 0);
-        profiles[side] = (struct side_profiles){
-            .counts = own->counts, .samples = own->samples, .heap = own->heap};
+        profiles[side] = (struct side_profiles){.counts = own->counts,
+                                                .samples = own->samples,
+                                                .heap = own->heap,
+                                                .stalls = &own->stalls,
+                                                .denormals = own->denormals};
         for (size_t i = 0; i < own->notes.count; i++)
             strings_add_once(&notes, own->notes.items[i]);
     }

@@ -59,6 +59,7 @@ void job_profiles_free(struct job_profiles *profiles)
     profile_free(profiles->counts);
     profile_free(profiles->samples);
     profile_free(profiles->heap);
+    stalls_free(&profiles->stalls);
     strings_free(&profiles->notes);
     *profiles = (struct job_profiles){0};
 }

@@ -1,6 +1,7 @@
 /* The profiles that explain one side of a comparison, each from a pass of its own. */
 #pragma once
 
+#include "counters/model/stalls.h"
 #include "runner/target/target.h"
 
 /* Starts zeroed. A profile that could not be taken is NULL, and a note says why. */
@@ -12,6 +13,8 @@ struct job_profiles {
     double instructions;
     const char *source;
     bool diverged;
+    struct stalls stalls; /* empty if the core model did not run */
+    bool denormals;
     struct strings notes;
 };
 

@@ -17,10 +17,30 @@ static void add_summing_side(struct scene *scene, int index, uint64_t shift)
 
 static void set_up(struct scene *scene, uint64_t shift, double new_ns, bool significant)
 {
-    *scene = (struct scene){.inquiry.measured = &scene->measured};
+    *scene = (struct scene){.analysis.measured = &scene->measured};
     add_summing_side(scene, OLD, 0);
     add_summing_side(scene, NEW, shift);
     add_unit(scene, "ns/op", 300, new_ns, significant);
+}
+
+static double *modelled(struct scene *scene, int side, size_t index)
+{
+    struct instruction *at = &scene->analysis.sides[side].routines[0]->code[index];
+    if (!at->costs)
+        at->costs = xcalloc(1, sizeof *at->costs);
+    return at->costs->of;
+}
+
+/* Old takes 300 cycles of 1 ns in the model, and new `extra` more, which one stall accounts for. */
+static void model(struct scene *scene, enum stall stall, double extra)
+{
+    for (int side = OLD; side < SIDES; side++) {
+        scene->analysis.sides[side].modelled_ns = 300 + side * extra;
+        modelled(scene, side, 0)[COST_CYCLES] = 300 + side * extra;
+    }
+    modelled(scene, NEW, 0)[COST_SAVED + stall] = extra;
+    if (stall >= STALL_L2 && stall <= STALL_TLB)
+        modelled(scene, NEW, 0)[COST_SAVED + STALL_CACHES] = extra;
 }
 
 enum { NOTHING = -1 };
@@ -28,12 +48,12 @@ enum { NOTHING = -1 };
 /* Expects one finding of this kind on the new side, or none. */
 static void expect(struct scene *scene, int kind)
 {
-    struct inquiry *inquiry = &scene->inquiry;
-    inquiry_run(inquiry);
-    assert_int_equal(inquiry->draft_count, kind != NOTHING);
+    struct analysis *analysis = &scene->analysis;
+    analysis_run(analysis);
+    assert_int_equal(analysis->cause_count, kind != NOTHING);
     if (kind != NOTHING) {
-        assert_int_equal(inquiry->drafts->kind, kind);
-        assert_int_equal(inquiry->drafts->side, NEW);
+        assert_int_equal(analysis->causes->kind, kind);
+        assert_int_equal(analysis->causes->side, NEW);
     }
     tear_down(scene);
 }
@@ -80,11 +100,48 @@ TEST(a_counter_overrules_the_model)
     for (int is_counted = 0; is_counted <= 1; is_counted++) {
         struct scene scene;
         set_up(&scene, 0, 900, true);
-        scene.inquiry.sides[NEW].routines[0]->code[3].misses[MISS_BRANCH] = 500;
+        model(&scene, STALL_BRANCHES, 600);
         if (is_counted)
             add_unit(&scene, "branch-misses/op", 1, 1, false);
         expect(&scene, is_counted ? NOTHING : KIND_BRANCH_MISSES);
     }
+}
+
+TEST(a_counter_of_the_last_level_cannot_overrule_a_miss_above_it)
+{
+    for (enum cache_level level = LEVEL_L2; level <= LEVEL_L3; level++) {
+        struct scene scene;
+        set_up(&scene, 0, 900, true);
+        model(&scene, STALL_L3, 600);
+        scene.analysis.counted_level = level;
+        add_unit(&scene, "cache-misses/op", 1, 1, false);
+        expect(&scene, level == LEVEL_L2 ? NOTHING : KIND_CACHE_MISSES);
+    }
+}
+
+TEST(a_model_that_misses_the_measured_gap_says_nothing)
+{
+    struct scene scene;
+    set_up(&scene, 0, 3000, true);
+    model(&scene, STALL_BRANCHES, 30);
+    expect(&scene, NOTHING);
+}
+
+TEST(a_particular_stall_comes_before_the_chain_that_it_lies_on)
+{
+    struct scene scene;
+    set_up(&scene, 0, 900, true);
+    model(&scene, STALL_CHAINS, 600);
+    modelled(&scene, NEW, 0)[COST_SAVED + STALL_FORWARDING] = 400;
+    expect(&scene, KIND_STORE_FORWARDING);
+}
+
+TEST(a_stall_is_no_finding_if_the_time_did_not_change)
+{
+    struct scene scene;
+    set_up(&scene, 0, 300, false);
+    model(&scene, STALL_BRANCHES, 200);
+    expect(&scene, NOTHING);
 }
 
 TEST(page_faults_are_named_and_not_the_kernel_that_serves_them)
@@ -92,15 +149,15 @@ TEST(page_faults_are_named_and_not_the_kernel_that_serves_them)
     struct scene scene;
     set_up(&scene, 0, 3000, true);
     add_unit(&scene, "page-faults/op", 0, 4, true);
-    scene.inquiry.sides[NEW].kernel_share = 0.9;
+    modelled(&scene, NEW, 0)[COST_KERNEL_TIME] = 0.9;
     expect(&scene, KIND_PAGE_FAULTS);
 }
 
-TEST(a_counter_shows_more_work_where_callgrind_cannot)
+TEST(a_counter_shows_more_work_where_there_are_no_counts)
 {
     struct scene scene;
     set_up(&scene, 16, 600, true);
-    scene.inquiry.sides[OLD].counted = scene.inquiry.sides[NEW].counted = false;
+    scene.analysis.sides[OLD].counted = scene.analysis.sides[NEW].counted = false;
     add_unit(&scene, "instructions/op", 4000, 8000, true);
     expect(&scene, KIND_MORE_WORK);
 }
@@ -124,8 +181,12 @@ int main(void)
         cmocka_unit_test(counted_misses_come_before_alignment),
         cmocka_unit_test(misses_too_few_for_the_time_are_not_its_cause),
         cmocka_unit_test(a_counter_overrules_the_model),
+        cmocka_unit_test(a_counter_of_the_last_level_cannot_overrule_a_miss_above_it),
+        cmocka_unit_test(a_model_that_misses_the_measured_gap_says_nothing),
+        cmocka_unit_test(a_particular_stall_comes_before_the_chain_that_it_lies_on),
+        cmocka_unit_test(a_stall_is_no_finding_if_the_time_did_not_change),
         cmocka_unit_test(page_faults_are_named_and_not_the_kernel_that_serves_them),
-        cmocka_unit_test(a_counter_shows_more_work_where_callgrind_cannot),
+        cmocka_unit_test(a_counter_shows_more_work_where_there_are_no_counts),
         cmocka_unit_test(numbers_are_grouped_in_thousands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

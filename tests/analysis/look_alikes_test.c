@@ -23,18 +23,18 @@ TEST(a_spill_does_not_explain_why_its_side_does_less)
 {
     struct scene scene = {0};
     add_short_loop_with_a_spill(&scene);
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_SPILLS));
     tear_down(&scene);
 }
 
-TEST(a_spill_in_shorter_but_slower_code_explains_only_the_time)
+TEST(a_spill_in_shorter_but_slower_code_explains_the_time)
 {
     struct scene scene = {0};
     add_short_loop_with_a_spill(&scene);
-    judge(&scene, 300, 900);
-    const struct draft_finding *spills = find(&scene, KIND_SPILLS);
-    assert_true(spills && spills->instructions == 0 && spills->ns > 500);
+    analyse(&scene, 300, 900);
+    const struct cause *spills = find(&scene, KIND_SPILLS);
+    assert_true(spills && spills->instructions == 1000 && ns_of(&scene, spills) > 500);
     tear_down(&scene);
 }
 
@@ -47,9 +47,8 @@ TEST(a_stack_access_accounts_for_one_instruction_at_most)
              ASSEMBLE("1: mov 8(%%rsp),%%ecx; mov %%eax,%%edx; add (%%rdi),%%edx;"
                       "mov %%edx,%%r8d; mov %%r8d,%%eax;" STEP "ret"),
              STRETCHES({8, 1000, 999, 1}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
-    const struct draft_finding *spills = find(&scene, KIND_SPILLS),
-                               *rest = find(&scene, KIND_CHANGED);
+    analyse(&scene, 300, 300);
+    const struct cause *spills = find(&scene, KIND_SPILLS), *rest = find(&scene, KIND_CHANGED);
     assert_true(spills && spills->instructions == 1000);
     assert_true(rest && rest->instructions == 3000);
     tear_down(&scene);
@@ -64,8 +63,8 @@ TEST(a_few_more_trips_in_a_slow_corner_are_not_more_work)
                  ASSEMBLE("2: rep stosb; dec %%edx; jne 2b; 1: add (%%rdi),%%eax;" STEP "ret"),
                  STRETCHES({3, trips, trips - 1, 0.1}, {4, 1e5, 1e5 - 1, 0.9}, {1, 1, 0, 0}));
     }
-    judge(&scene, 300, 300);
-    assert_int_equal(scene.inquiry.draft_count, 0);
+    analyse(&scene, 300, 300);
+    assert_int_equal(scene.analysis.cause_count, 0);
     tear_down(&scene);
 }
 
@@ -82,7 +81,7 @@ TEST(a_test_that_was_peeled_off_a_loop_is_no_check)
                       "inc %%rdi; cmp %%r9,%%rdi; jne 1b; 3:" NEXT_ROW),
              STRETCHES({3, 1000, 0, 0.2}, {2, 2000, 1000, 0.3}, {3, 1000, 1000, 0.3},
                        {3, 1000, 999, 0.2}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_CHECKS));
     tear_down(&scene);
 }
@@ -97,7 +96,7 @@ TEST(stack_accesses_that_crossed_a_loops_border_are_no_spills)
     add_side(&scene, NEW,
              ASSEMBLE("2: inc %%r9; 1: mov 8(%%rsp),%%rdx; add (%%rdi),%%eax;" STEP NEXT_ROW),
              STRETCHES({1, 1000, 0, 0.1}, {5, 2000, 1000, 0.7}, {3, 1000, 999, 0.2}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_SPILLS));
     tear_down(&scene);
 }
@@ -109,11 +108,11 @@ TEST(padding_that_runs_is_in_the_counts_of_a_change)
              STRETCHES({4, 1000, 999, 1}, {1, 1, 0, 0}));
     add_side(&scene, NEW, ASSEMBLE("1: nop; mov (%%rdi),%%edx; add %%edx,%%eax;" STEP "ret"),
              STRETCHES({6, 1000, 999, 1}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
-    const struct draft_finding *changed = find(&scene, KIND_CHANGED);
+    analyse(&scene, 300, 300);
+    const struct cause *changed = find(&scene, KIND_CHANGED);
     assert_true(changed && changed->instructions == 2000);
     assert_string_equal(buffer_text(&changed->claim.text),
-                        "new has 6,000 instructions an op here, and old 4,000. From old to new: "
+                        "new has 6,001 instructions an op here, and old 4,001. From old to new: "
                         "mov 0 -> 1,000; nop 0 -> 1,000.");
     tear_down(&scene);
 }
@@ -126,7 +125,7 @@ TEST(memset_does_not_replace_a_loop_that_calls)
                                          "test %%rbx,%%rbx; jne 1b; ret")),
              STRETCHES({5, 1000, 999, 1}, {1, 1, 0, 0}));
     add_side(&scene, NEW, calling("memset", ASSEMBLE("call *%%r12; ret")), STRETCHES({2, 1, 0, 1}));
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_LIBRARY_CALL));
     tear_down(&scene);
 }
@@ -139,8 +138,8 @@ TEST(layout_gives_the_address_where_the_loop_begins_and_not_its_entry)
     add_side(&scene, OLD, ASSEMBLE("nop; jmp 2f; 1: add (%%rdi),%%eax; 2:" STEP "ret"), stretches);
     add_side(&scene, NEW, ASSEMBLE("nopl (%%rax); jmp 2f; 1: add (%%rdi),%%eax; 2:" STEP "ret"),
              stretches);
-    judge(&scene, 300, 450);
-    const struct draft_finding *layout = find(&scene, KIND_LAYOUT);
+    analyse(&scene, 300, 450);
+    const struct cause *layout = find(&scene, KIND_LAYOUT);
     assert_true(layout &&
                 strstr(buffer_text(&layout->claim.text), "(0x1005), and in old 3 (0x1003)"));
     tear_down(&scene);
@@ -157,7 +156,7 @@ TEST(a_pair_of_scalars_in_one_register_is_no_vector)
              ASSEMBLE("1: movq (%%rdi),%%xmm0; pshufd $1,%%xmm0,%%xmm0; movq %%xmm0,(%%rdi);" STEP
                       "ret"),
              STRETCHES({6, 1000, 999, 1}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_VECTORIZED));
     tear_down(&scene);
 }
@@ -171,7 +170,7 @@ TEST(twice_the_trips_of_half_the_length_are_not_more_work)
              STRETCHES({8, 2000, 1999, 0.7}, {8, 700, 699, 0.3}, {1, 1, 0, 0}));
     add_side(&scene, NEW, ASSEMBLE("1:" BODY BODY STEP "ret"),
              STRETCHES({13, 1000, 999, 1}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_MORE_WORK));
     assert_non_null(find(&scene, KIND_UNROLLED));
     tear_down(&scene);
@@ -181,13 +180,14 @@ TEST(what_inlining_moves_out_of_a_loop_is_no_second_finding)
 {
     struct scene scene = {0};
     add_side(&scene, OLD,
-             calling("memcmp", ASSEMBLE("2: inc %%r9; 1:" SHUFFLE "call *%%r12;" STEP NEXT_ROW)),
+             calling("same", ASSEMBLE("2: inc %%r9; 1:" SHUFFLE "call *%%r12;" STEP NEXT_ROW)),
              STRETCHES({1, 1000, 0, 0.1}, {7, 2000, 1000, 0.7}, {3, 1000, 999, 0.2}, {1, 1, 0, 0}));
-    add_side(&scene, NEW, ASSEMBLE("2: inc %%r9;" SHUFFLE "1: cmp (%%rdi),%%eax;" STEP NEXT_ROW),
+    struct routine *host = ASSEMBLE("2: inc %%r9;" SHUFFLE "1: cmp (%%rdi),%%eax;" STEP NEXT_ROW);
+    add_side(&scene, NEW, on_line(4, 5, "f", 9, on_line(4, 5, "same", 2, host)),
              STRETCHES({4, 1000, 0, 0.2}, {4, 2000, 1000, 0.6}, {3, 1000, 999, 0.2}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
-    assert_int_equal(scene.inquiry.draft_count, 1);
-    assert_true(find(&scene, KIND_INLINED) && scene.inquiry.drafts->instructions == -3000);
+    analyse(&scene, 300, 300);
+    assert_int_equal(scene.analysis.cause_count, 1);
+    assert_true(find(&scene, KIND_INLINED) && scene.analysis.causes->instructions == -3000);
     tear_down(&scene);
 }
 
@@ -202,8 +202,8 @@ TEST(instructions_that_only_left_an_inlined_loop_are_not_two_changes)
              on_line(4, 8, "inner", 1,
                      ASSEMBLE("2: inc %%r9;" SHUFFLE "1: add (%%rdi),%%eax;" STEP NEXT_ROW)),
              STRETCHES({4, 1000, 0, 0.2}, {4, 3000, 2000, 0.6}, {3, 1000, 999, 0.2}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
-    assert_int_equal(scene.inquiry.draft_count, 0);
+    analyse(&scene, 300, 300);
+    assert_int_equal(scene.analysis.cause_count, 0);
     tear_down(&scene);
 }
 
@@ -216,7 +216,7 @@ TEST(a_strlen_that_left_a_loop_is_not_inlined)
              STRETCHES({6, 1000, 999, 1}, {1, 1, 0, 0}));
     add_side(&scene, NEW, ASSEMBLE("1: mov (%%rdi),%%ecx; mov %%ecx,(%%rdx);" STEP "ret"),
              STRETCHES({5, 1000, 999, 1}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_INLINED));
     tear_down(&scene);
 }
@@ -230,7 +230,7 @@ TEST(saving_variadic_arguments_is_not_unoptimized)
              ASSEMBLE("mov %%rsi,8(%%rsp); mov %%rdx,16(%%rsp); mov %%rcx,24(%%rsp);"
                       "mov %%r8,32(%%rsp); mov %%r9,40(%%rsp); lea 8(%%rsp),%%rax; ret"),
              STRETCHES({7, 1, 0, 1}));
-    judge(&scene, 3, 3);
+    analyse(&scene, 3, 3);
     assert_null(find(&scene, KIND_UNOPTIMIZED));
     tear_down(&scene);
 }
@@ -247,13 +247,13 @@ TEST(vector_moves_in_place_of_memset_are_no_vectorizing)
     *ARRAY_PUSH(library->calls, library->call_count) = (struct call){&caller->code[2], 1, 0};
     for (size_t i = 0; i < library->count; i++)
         library->code[i].count = 1;
-    *ARRAY_PUSH(scene.inquiry.sides[OLD].routines, scene.inquiry.sides[OLD].count) = library;
+    *ARRAY_PUSH(scene.analysis.sides[OLD].routines, scene.analysis.sides[OLD].count) = library;
     add_side(&scene, OLD, caller, STRETCHES({4, 1, 0, 1}));
     add_side(&scene, NEW,
              ASSEMBLE("movups %%xmm0,(%%rdi); movups %%xmm0,16(%%rdi);"
                       "movups %%xmm0,32(%%rdi); movups %%xmm0,48(%%rdi); ret"),
              STRETCHES({5, 1, 0, 1}));
-    judge(&scene, 3, 3);
+    analyse(&scene, 3, 3);
     assert_null(find(&scene, KIND_VECTORIZED));
     tear_down(&scene);
 }
@@ -270,7 +270,7 @@ TEST(time_just_outside_a_loop_that_lost_a_branch_is_that_branchs)
              ASSEMBLE("2: mov %%r8,%%rdi; nop; 1: cmp (%%rdi),%%ecx; cmovae %%edx,%%eax;" STEP
                       "imul %%eax,%%eax; mov %%eax,%%edx; dec %%r9; jne 2b; ret"),
              STRETCHES({2, 100, 0, 0}, {5, 8000, 7900, 1}, {4, 100, 99, 0}, {1, 1, 0, 0}));
-    judge(&scene, 20000, 6000);
+    analyse(&scene, 20000, 6000);
     assert_non_null(find(&scene, KIND_BRANCHLESS));
     assert_null(find(&scene, KIND_CHANGED));
     tear_down(&scene);
@@ -288,7 +288,7 @@ TEST(a_loop_whose_trips_went_to_two_copies_is_not_more_work)
     add_side(&scene, OLD, whole, STRETCHES({4, 2000, 1999, 1}, {1, 1, 0, 0}));
     add_side(&scene, NEW, copies,
              STRETCHES({4, 1200, 1199, 0.6}, {4, 800, 799, 0.4}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
+    analyse(&scene, 300, 300);
     assert_null(find(&scene, KIND_MORE_WORK));
     tear_down(&scene);
 }
@@ -305,8 +305,8 @@ TEST(a_select_does_not_replace_a_branch_that_both_sides_have)
              ASSEMBLE("1: cmp (%%rdi),%%ecx; jb 2f; add %%edx,%%r8d; 2: cmp %%r9d,%%r8d;"
                       "cmovne %%edx,%%eax;" STEP "ret"),
              STRETCHES({2, 1000, 500, 0.5}, {1, 500, 0, 0}, {5, 1000, 999, 0.5}, {1, 1, 0, 0}));
-    judge(&scene, 300, 300);
-    const struct draft_finding *branchless = find(&scene, KIND_BRANCHLESS);
+    analyse(&scene, 300, 300);
+    const struct cause *branchless = find(&scene, KIND_BRANCHLESS);
     assert_true(branchless && strstr(branchless->claim.text.data, "je that is taken 0%"));
     tear_down(&scene);
 }
@@ -315,7 +315,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spill_does_not_explain_why_its_side_does_less),
-        cmocka_unit_test(a_spill_in_shorter_but_slower_code_explains_only_the_time),
+        cmocka_unit_test(a_spill_in_shorter_but_slower_code_explains_the_time),
         cmocka_unit_test(a_stack_access_accounts_for_one_instruction_at_most),
         cmocka_unit_test(a_few_more_trips_in_a_slow_corner_are_not_more_work),
         cmocka_unit_test(a_test_that_was_peeled_off_a_loop_is_no_check),

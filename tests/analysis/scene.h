@@ -1,7 +1,7 @@
-/* Two sides for explain to judge, from assembly with made-up counts and samples. */
+/* Two sides for explain to analyse, from assembly with made-up counts and samples. */
 #pragma once
 
-#include "analysis/explain/inquiry.h"
+#include "analysis/explain/steps.h"
 #include "base/memory.h"
 #include "tests/analysis/assemble.h"
 #include "tests/unit.h"
@@ -16,14 +16,14 @@ struct stretch {
 
 struct scene {
     struct comparison measured;
-    struct inquiry inquiry;
+    struct analysis analysis;
 };
 
 /* The side has counts or samples if any stretch has them. */
 static inline void add_side(struct scene *scene, int index, struct routine *routine,
                             const struct stretch *stretch)
 {
-    struct side *side = &scene->inquiry.sides[index];
+    struct side *side = &scene->analysis.sides[index];
     struct instruction *at = routine->code;
     for (; stretch->length; stretch++) {
         for (size_t i = 0; i < stretch->length; i++, at++) {
@@ -38,34 +38,45 @@ static inline void add_side(struct scene *scene, int index, struct routine *rout
     }
     assert_true(at == routine->code + routine->count);
     *ARRAY_PUSH(side->routines, side->count) = routine;
+    side->samples = side->sampled ? 1500 : 0;
     side_finish(side);
 }
 
 static inline void add_unit(struct scene *scene, const char *name, double old, double new,
                             bool significant)
 {
-    *ARRAY_PUSH(scene->measured.units, scene->measured.unit_count) = (struct paired_unit){
-        .unit = name, .values = {old, new}, .significant = significant, .pairs = 10};
+    *ARRAY_PUSH(scene->measured.units, scene->measured.unit_count) =
+        (struct paired_unit){.unit = name,
+                             .values = {old, new},
+                             .low = new / old - 1.02,
+                             .high = new / old - 0.98,
+                             .significant = significant,
+                             .pairs = 10};
 }
 
-static inline void judge(struct scene *scene, double old_ns, double new_ns)
+static inline void analyse(struct scene *scene, double old_ns, double new_ns)
 {
     add_unit(scene, "ns/op", old_ns, new_ns, old_ns != new_ns);
-    scene->inquiry.measured = &scene->measured;
-    inquiry_run(&scene->inquiry);
+    scene->analysis.measured = &scene->measured;
+    analysis_run(&scene->analysis);
 }
 
-static inline const struct draft_finding *find(const struct scene *scene, enum kind kind)
+static inline const struct cause *find(const struct scene *scene, enum kind kind)
 {
-    for (size_t i = 0; i < scene->inquiry.draft_count; i++)
-        if (scene->inquiry.drafts[i].kind == kind)
-            return &scene->inquiry.drafts[i];
+    for (size_t i = 0; i < scene->analysis.cause_count; i++)
+        if (scene->analysis.causes[i].kind == kind)
+            return &scene->analysis.causes[i];
     return NULL;
+}
+
+static inline double ns_of(const struct scene *scene, const struct cause *cause)
+{
+    return time_gap(&scene->analysis, cause->time_shares);
 }
 
 static inline void tear_down(struct scene *scene)
 {
-    inquiry_free(&scene->inquiry);
+    analysis_free(&scene->analysis);
     comparison_free(&scene->measured);
 }
 

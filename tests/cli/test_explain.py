@@ -6,7 +6,7 @@ import shutil
 
 import explain_cases
 import support
-from explain_cases import DIRECTORY, QUICK, explain, first_finding
+from explain_cases import DIRECTORY, QUICK, count_profiles, explain, first_finding
 
 SUM = DIRECTORY / "sum.c"
 VECTORIZED = "vectorized new sum factor=4"
@@ -99,13 +99,43 @@ class Saved(support.Case):
             support.cperf("run", "-benchtime", "100ms", flag, paths[-1], *more, copy)
         return paths
 
-    def test_a_difference_in_many_small_places_is_not_called_small(self):
-        builds = [
-            support.build(DIRECTORY / "spread.c", cc=f"gcc -O2 -g {flag}")
-            for flag in ("", "-DMORE")
-        ]
+    def test_a_difference_in_many_small_places_is_one_finding_and_unexplained(self):
+        source = DIRECTORY / "spread.c"
+        benchmark = explain(*count_profiles(self.dir, source, "gcc -O2", "gcc -O2 -DMORE"))
+        (finding,) = benchmark["findings"]
+        self.assertEqual((finding["kind"], finding["instructions"]), ("changed", 6 * 4096))
+        self.assertIn("Unexplained: +24,576 instructions/op", benchmark["remainder"])
+
+    def test_the_places_sum_to_the_instructions_of_each_side(self):
+        source = DIRECTORY / "format.c"
+        benchmark = explain(*count_profiles(self.dir, source, "gcc -O2 -DPRINTF", "gcc -O2"))
+        places = {place["function"]: place for place in benchmark["places"]}
+        for side in ("old", "new"):
+            total = sum(place[side]["instructions"] for place in places.values())
+            self.assertAlmostEqual(total, benchmark["units"]["instructions/op"][side], places=4)
+            self.assertEqual(places["put_number"][side]["calls"], 64)
+        self.assertEqual(places["sprintf"]["old"]["calls"], 64)
+        self.assertEqual(places["sprintf"]["new"], {"instructions": 0, "calls": 0, "classes": {}})
+
+    def test_a_librarys_work_is_charged_to_the_line_that_calls_it(self):
+        source = DIRECTORY / "format.c"
+        benchmark = explain(*count_profiles(self.dir, source, "gcc -O2 -DPRINTF", "gcc -O2"))
+        call = benchmark["library_calls"][0]
+        self.assertIn("sprintf(to", source.read_text().splitlines()[call["line"] - 1])
+        own = sum(
+            place["old"]["instructions"]
+            for place in benchmark["places"]
+            if place["function"] in ("put_number", "BenchmarkCase")
+        )
+        total = benchmark["units"]["instructions/op"]["old"]
+        self.assertAlmostEqual(call["old"]["instructions"] / (total - own), 1, delta=0.01)
+
+    def test_two_stripped_builds_pair_their_functions(self):
+        builds = [support.build(SUM, cc=f"gcc -O2 -s -DTIMES={times}") for times in (1, 2)]
         benchmark = explain(*self.profiles("-countprofile", builds))
-        self.assertIn("no one place differs", benchmark["remainder"])
+        self.assertRegex(
+            first_finding(benchmark, True), r"more-work new old\+0x\w+\|new\S+ factor=2"
+        )
 
     def test_count_profiles_give_exact_findings(self):
         paths = self.profiles("-countprofile", sum_builds())

@@ -1,4 +1,4 @@
-// gcc -O2 -DHIDE=cperf_opaque | gcc -O2 | inlined new odd;
+// * gcc -O2 -DHIDE=cperf_opaque | gcc -O2 | indirect-calls old fold;
 #include "case.h"
 
 #ifndef HIDE

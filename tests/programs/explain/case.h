@@ -3,9 +3,9 @@
  *
  *     OLD BUILD | NEW BUILD | the first finding: KIND SIDE FUNCTION [factor=N], or none;
  *
- * Each was checked against the disassembly from gcc 12 and clang 14. A row that starts with "*"
- * runs in `make test`; all of them run in `make interop`. "timed" marks those that need a real
- * difference in time.
+ * FUNCTION is a shell pattern. The findings are model-labelled, and were checked against the
+ * disassembly from gcc 12 and clang 14. A row that starts with "*" runs in `make test`; all of them
+ * run in `make interop`. "timed" marks those that need a real difference in time.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-// timed gcc -O2 | gcc -O2 -DSHARED=_Atomic | changed new count;
+// gcc -O2 | gcc -O2 -DSHARED=_Atomic | atomics new count;
 #include "case.h"
 
 #ifndef SHARED

@@ -1,7 +1,7 @@
 // clang -O1 | clang -O2 | unrolled new fnv factor=4;
 // gcc -O2 -funroll-loops --param max-unroll-times=2 | gcc -O2 | unrolled old fnv factor=2;
 // gcc -O2 | gcc -O2 -fsanitize=undefined -fsanitize-undefined-trap-on-error | checks new fnv;
-// gcc -O2 | gcc -O2 -DROTATE | changed new fnv;
+// timed gcc -O2 | gcc -O2 -DROTATE | dependency-chain new fnv;
 #include "case.h"
 
 NOINLINE uint64_t fnv(const uint8_t *p, size_t n)

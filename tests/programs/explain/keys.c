@@ -1,4 +1,4 @@
-// gcc -Os | gcc -O2 | inlined new memcmp;
+// gcc -Os | gcc -O2 | library-call old count_key;
 #include "case.h"
 
 NOINLINE size_t count_key(const uint32_t *v, size_t n, const uint32_t *key)

@@ -1,4 +1,4 @@
-// g++ -O2 | g++ -O2 -DSEARCH=lower_bound | changed old BenchmarkCase;
+// g++ -O2 | g++ -O2 -DSEARCH=lower_bound | more-work old BenchmarkCase;
 #include "case.h"
 
 #include <algorithm>

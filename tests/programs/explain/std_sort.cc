@@ -1,5 +1,5 @@
 // g++ -O0 | g++ -O2 | unoptimized old BenchmarkCase;
-// g++ -O2 -DWITH_QSORT | g++ -O2 | changed old BenchmarkCase;
+// g++ -O2 -DWITH_QSORT | g++ -O2 | library-call old BenchmarkCase;
 #include "case.h"
 
 #include <algorithm>

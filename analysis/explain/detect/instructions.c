@@ -1,10 +1,34 @@
-/* Rules on costly kinds of instruction: divisions, and accesses to the stack. */
-#include "analysis/explain/rule.h"
+/* Detectors of costly kinds of instruction: locked ones, divisions, and accesses to the stack. */
+#include "analysis/explain/detect/detector.h"
 
 #include <math.h>
 
-/* What each is worth in plain instructions. */
-enum { DIVISION_COST = 10, SPILL_COST = 2 };
+/* With counts, those of a mutex's functions count too. */
+static double atomics_in(const struct view *view, const struct part *part)
+{
+    return view->exact ? cost_in(part, view->classes, COST_ATOMICS) : part->mix.traits[IS_ATOMIC];
+}
+
+bool finds_atomics(const struct view *view, struct claim *claim)
+{
+    double mine = atomics_in(view, view->mine), theirs = atomics_in(view, view->theirs);
+    if (mine == 0 || mine < FAR_MORE * theirs)
+        return false;
+    /* Twice the work has twice the locks. */
+    if (theirs > 0 &&
+        mine / work_of(view, view->mine) < CLEARLY_MORE * theirs / work_of(view, view->theirs))
+        return false;
+    claim->example = view->exact ? costliest(view->mine, view->classes, COST_ATOMICS)
+                                 : view->mine->mix.heaviest[IS_ATOMIC];
+    if (!claim->example)
+        return false;
+    claim->place = place_of(claim->example);
+    claim->amount = mine - theirs;
+    buffer_printf(&claim->text, "%s has %s (%s); %s has %s.", view->me,
+                  how_many(view, mine, "locked instruction").text, quoted(claim->example).text,
+                  view->them, or_none(theirs).text);
+    return true;
+}
 
 static double divided_elements(const struct mix *mix)
 {
@@ -17,8 +41,8 @@ static const struct instruction *stand_in_for_division(const struct view *view)
     const struct mix *mine = &view->mine->mix, *theirs = &view->theirs->mix;
     if (surplus(view, IS_MULTIPLY) < 0)
         return extra_instruction(view->theirs, view->mine, IS_MULTIPLY);
-    if (mix_tally(theirs, "and")->weight > mix_tally(mine, "and")->weight)
-        return mix_tally(theirs, "and")->heaviest;
+    if (mix_sum(theirs, "and")->weight > mix_sum(mine, "and")->weight)
+        return mix_sum(theirs, "and")->heaviest;
     return surplus(view, IS_SHIFT) < 0 ? theirs->heaviest[IS_SHIFT] : NULL;
 }
 
@@ -26,18 +50,20 @@ bool finds_division(const struct view *view, struct claim *claim)
 {
     const struct mix *mine = &view->mine->mix, *theirs = &view->theirs->mix;
     double my_count = divided_elements(mine), their_count = divided_elements(theirs);
-    if (my_count == 0 || their_count > (view->exact ? 0.7 * my_count : 0))
+    if (my_count == 0 || their_count > (view->exact ? ALIKE * my_count : 0))
         return false;
     /* If the other side hardly works here at all, the divisions are not the point. */
-    if (theirs->weight < 0.2 * my_count || (!is_related(view) && share_of(mine, IS_DIVIDE) < 0.03))
+    if (theirs->weight < SLIGHT * my_count ||
+        (!is_related(view) && share_of(mine, IS_DIVIDE) < NOTICEABLE) ||
+        their_count / theirs->weight > ALIKE * my_count / mine->weight)
         return false;
     claim->example = mine->heaviest[IS_DIVIDE];
     claim->place = place_of(claim->example);
-    claim->amount = (my_count - their_count) * DIVISION_COST;
+    claim->amount = my_count - their_count;
     buffer_printf(&claim->text, "%s has %s (%s); %s has %s", view->me,
                   how_many(view, mine->traits[IS_DIVIDE], "division").text,
                   quoted(mine->heaviest[IS_DIVIDE]).text, view->them,
-                  their_count > 0 ? grouped(theirs->traits[IS_DIVIDE]).text : "none");
+                  or_none(theirs->traits[IS_DIVIDE]).text);
     const struct instruction *stand_in = stand_in_for_division(view);
     if (stand_in)
         buffer_printf(&claim->text, " and %s instead (%s)",
@@ -57,7 +83,7 @@ static double sampled_stack_share(const struct part *part)
     for (size_t i = 0; i < part->count; i++) {
         const struct instruction *at = part->code[i];
         block_share += at->time_share;
-        accesses += has_trait(at, IS_STACK) && !at->routine->in_memory_function;
+        accesses += has_trait(at, IS_STACK);
         length++;
         if (i + 1 == part->count || part->code[i + 1]->starts_block) {
             share += block_share * accesses / length;
@@ -73,23 +99,22 @@ bool finds_spills(const struct view *view, struct claim *claim)
     double extra = surplus(view, IS_STACK);
     /* Data that only moved from the heap to the stack costs no more accesses. */
     double accesses = extra + surplus(view, IS_LOAD) + surplus(view, IS_STORE);
-    if (extra <= 0 || accesses < 0.5 * extra || !is_related(view) ||
-        share_of(mine, IS_STACK) < 1.3 * share_of(theirs, IS_STACK))
+    if (extra <= 0 || accesses < MAJORITY * extra || !does_same_work(view) ||
+        share_of(mine, IS_STACK) < CLEARLY_MORE * share_of(theirs, IS_STACK))
         return false;
     const struct instruction *example = mine->heaviest[IS_STACK];
-    if (view->exact ? example->count < 2 : !example->loop)
+    if (view->exact ? example->count < REPEATING_TRIPS : !example->loop)
         return false;
     /* A hot loop has cold paths, and a compiler puts its spills there if it can. */
-    if (!view->exact &&
-        sampled_stack_share(view->mine) < 0.05 + 1.3 * sampled_stack_share(view->theirs))
+    if (!view->exact && sampled_stack_share(view->mine) <
+                            NOTICEABLE + CLEARLY_MORE * sampled_stack_share(view->theirs))
         return false;
     claim->example = example;
     claim->place = main_place(view->mine);
-    claim->amount = extra * SPILL_COST;
-    claim->most = extra;
+    claim->amount = extra;
+    claim->classes = CLASS_BIT(CLASS_STACK);
     buffer_printf(&claim->text, "%s keeps values on the stack, with %s (%s); %s has %s.", view->me,
                   how_many(view, mine->traits[IS_STACK], "stack access").text, quoted(example).text,
-                  view->them,
-                  theirs->traits[IS_STACK] > 0 ? grouped(theirs->traits[IS_STACK]).text : "none");
+                  view->them, or_none(theirs->traits[IS_STACK]).text);
     return true;
 }

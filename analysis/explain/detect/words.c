@@ -1,5 +1,5 @@
 /* Spells numbers and instructions. */
-#include "analysis/explain/words.h"
+#include "analysis/explain/detect/words.h"
 
 #include <math.h>
 #include <stdio.h>

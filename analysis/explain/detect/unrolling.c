@@ -2,14 +2,13 @@
  * Unrolling: the operations that do a loop's work run as often as before, but from several times as
  * many places. That holds whatever became of the registers, the counter and the order.
  */
-#include "analysis/explain/rule.h"
+#include "analysis/explain/detect/detector.h"
 #include "base/memory.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A trip costs a step, a comparison and a branch. */
-enum { TRIP_COST = 3, MAX_OPERATIONS = 64, LOOPS_TRIED = 4, SHIFTS_SHOWN = 3 };
+enum { MAX_OPERATIONS = 64, LOOPS_TRIED = 4, SHIFTS_SHOWN = 3 };
 
 /* For each operation of a rolled loop's body, how many times over the other side has it. */
 struct ballot {
@@ -20,7 +19,7 @@ struct ballot {
     size_t count;
 };
 
-struct verdict {
+struct copy_count {
     double copies;         /* 0 if the operations do not agree on two or more */
     size_t operations;     /* how many agree */
     const char *operation; /* one of them */
@@ -32,38 +31,37 @@ static int by_copies(const void *a, const void *b)
 }
 
 /* The count that most of the body's operations agree on, to within a quarter. */
-static struct verdict count_votes(struct ballot *ballot)
+static struct copy_count count_votes(struct ballot *ballot)
 {
     ARRAY_SORT(ballot->votes, ballot->count, by_copies);
     const struct vote *end = ballot->votes + ballot->count;
-    struct verdict best = {0};
+    struct copy_count best = {0};
     double total = 0, most = 0;
     for (const struct vote *vote = ballot->votes; vote < end; vote++) {
         double agreeing = 0, exactly = 0;
         size_t operations = 0;
         for (const struct vote *other = ballot->votes; other < end; other++) {
-            bool agrees = likeness(vote->copies, other->copies) >= 0.75;
+            bool agrees = likeness(vote->copies, other->copies) >= ALIKE;
             agreeing += agrees ? other->weight : 0;
             exactly += round(vote->copies) == round(other->copies) ? other->weight : 0;
             operations += agrees;
         }
         total += vote->weight;
-        if (vote->copies >= 1.75 && agreeing + exactly / 1000 >= most) {
-            most = agreeing + exactly / 1000;
-            best = (struct verdict){round(vote->copies), operations, vote->operation};
+        if (vote->copies >= LEAST_COPIES && agreeing + TRACE * exactly >= most) {
+            most = agreeing + TRACE * exactly;
+            best = (struct copy_count){round(vote->copies), operations, vote->operation};
         }
     }
-    return most > 0.52 * total ? best : (struct verdict){0};
+    return most > (MAJORITY + TRACE) * total ? best : (struct copy_count){0};
 }
 
 /* The vote for an operation that does the loop's work on many of its trips; else NULL. */
-static struct vote *open_vote(struct ballot *ballot, const struct operation_sum *tally,
-                              double trips)
+static struct vote *open_vote(struct ballot *ballot, const struct operation_sum *sum, double trips)
 {
-    if (!tally->is_work || tally->weight < 0.2 * trips || ballot->count == MAX_OPERATIONS)
+    if (!sum->is_work || sum->weight < SLIGHT * trips || ballot->count == MAX_OPERATIONS)
         return NULL;
     struct vote *vote = &ballot->votes[ballot->count++];
-    *vote = (struct vote){.operation = tally->operation, .weight = fmin(tally->weight, trips)};
+    *vote = (struct vote){.operation = sum->operation, .weight = fmin(sum->weight, trips)};
     return vote;
 }
 
@@ -75,7 +73,7 @@ static double trips_of(const struct view *view, const struct loop *loop)
 static bool is_worth_trying(const struct view *view, const struct part *part, size_t index)
 {
     return index < part->loop_count && index < LOOPS_TRIED &&
-           part->loops[index]->heat >= 0.1 * heat_of_part(view, part);
+           part->loops[index]->heat >= SLIGHT * heat_of_part(view, part);
 }
 
 static void describe_rolled(const struct view *view, const struct loop *loop, struct buffer *text)
@@ -115,7 +113,7 @@ static bool has_copies_in_a_row(const struct loop *rolled, const struct loop *un
     if (has_other_partner || !is_innermost(unrolled))
         return false;
     double forks = forks_in(unrolled);
-    return forks == 0 || likeness(forks, copies * forks_in(rolled)) >= 0.7;
+    return forks == 0 || likeness(forks, copies * forks_in(rolled)) >= ALIKE;
 }
 
 static bool unrolls_partly(const struct view *view, const struct loop *rolled,
@@ -126,34 +124,34 @@ static bool unrolls_partly(const struct view *view, const struct loop *rolled,
     mix_add_loop(&copies, unrolled, false);
     double before = trips_of(view, rolled), after = trips_of(view, unrolled);
     struct ballot ballot = {0};
-    for (const struct operation_sum *tally = body.tallies; tally < body.tallies + body.count;
-         tally++) {
-        struct vote *vote = open_vote(&ballot, tally, before);
+    for (const struct operation_sum *sum = body.sums; sum < body.sums + body.count; sum++) {
+        struct vote *vote = open_vote(&ballot, sum, before);
         if (vote)
             vote->copies =
-                (mix_tally(&copies, tally->operation)->weight / after) / (tally->weight / before);
+                (mix_sum(&copies, sum->operation)->weight / after) / (sum->weight / before);
     }
-    struct verdict verdict = count_votes(&ballot);
+    struct copy_count agreed = count_votes(&ballot);
     double rolled_size = body.weight / before, unrolled_size = copies.weight / after;
     mix_free(&body);
     mix_free(&copies);
 
     /* A remainder loop may take over some of the trips. */
-    double saved = before / after / fmax(verdict.copies, 1);
+    double saved = before / after / fmax(agreed.copies, 1);
     /* Without counts one operation is thin evidence: a second load may be that of a bound. */
-    bool thin = verdict.operations < 2 && (!rolled->match || surplus(view, IS_GUARD) > 0);
-    bool fits = unrolled_size > rolled_size && unrolled_size <= 1.1 * verdict.copies * rolled_size;
+    bool thin = agreed.operations < 2 && (!rolled->match || surplus(view, IS_GUARD) > 0);
+    bool fits =
+        unrolled_size > rolled_size && unrolled_size <= (1 + SLIGHT) * agreed.copies * rolled_size;
     bool holds = view->exact
-                     ? saved >= 0.75 && saved <= 2.5
-                     : !thin && fits && has_copies_in_a_row(rolled, unrolled, verdict.copies);
-    if (verdict.copies == 0 || !holds)
+                     ? saved >= ALIKE && ALIKE * saved <= FAR_MORE
+                     : !thin && fits && has_copies_in_a_row(rolled, unrolled, agreed.copies);
+    if (agreed.copies == 0 || !holds)
         return false;
     claim->place = place_of(unrolled->control);
-    claim->factor = verdict.copies;
-    claim->amount = TRIP_COST * (view->exact ? before - after : verdict.copies);
+    claim->factor = agreed.copies;
+    claim->amount = view->exact ? before - after : agreed.copies;
     describe_rolled(view, rolled, &claim->text);
     buffer_printf(&claim->text, ", at %s a trip; %s has %.0f copies of its body in a trip of %s",
-                  counted(rolled_size, "instruction").text, view->me, verdict.copies,
+                  counted(rolled_size, "instruction").text, view->me, agreed.copies,
                   counted(unrolled_size, "instruction").text);
     if (view->exact)
         buffer_printf(&claim->text, ", and makes %s", counted(after, "trip").text);
@@ -203,55 +201,7 @@ bool finds_unrolled_and_folded(const struct view *view, struct claim *claim)
                   "into one, and makes %s.",
                   view->me, copies, counted(after, "trip").text);
     return mine->mix.traits[IS_VECTOR] == 0 &&
-           mine->mix.weight / after < 1.5 * theirs->mix.weight / before;
-}
-
-/* The least constant that the loop adds or subtracts on every trip; 0 if there is none. */
-static double least_step(const struct loop *loop)
-{
-    double least = 0;
-    for (const struct instruction *at = loop->first; at <= loop->last; at++) {
-        double step = fmax(fabs((double)at->constant), 1);
-        if (at->loop == loop && strcmp(at->operation, ADD_CONSTANT) == 0 &&
-            at->count >= 0.9 * loop->trips && (least == 0 || step < least))
-            least = step;
-    }
-    return least;
-}
-
-/*
- * A change of a loop's bounds or exits may also change how far it is unrolled. If the counter's
- * step and the loads in a trip agree on that, the runs of the body can still be compared.
- */
-bool finds_more_work_unrolled(const struct view *view, struct claim *claim)
-{
-    const struct part *mine = view->mine, *theirs = view->theirs;
-    if (!view->exact || !mine->loop_count || !theirs->loop_count || !mine->loops[0]->match ||
-        !theirs->loops[0]->match || !is_same_function(view) ||
-        mine->mix.traits[IS_VECTOR] + theirs->mix.traits[IS_VECTOR] > 0)
-        return false;
-    const struct loop *loop = mine->loops[0], *peer = theirs->loops[0];
-    double step = least_step(loop), peer_step = least_step(peer);
-    if (step == 0 || peer_step == 0 || step == peer_step || theirs->mix.traits[IS_LOAD] == 0)
-        return false;
-    double unit = fmin(step, peer_step);
-    double runs = loop->trips * step / unit, peer_runs = peer->trips * peer_step / unit;
-    double factor = runs / peer_runs;
-    double by_bodies = (mine->mix.weight - TRIP_COST * loop->trips) /
-                       fmax(theirs->mix.weight - TRIP_COST * peer->trips, peer_runs);
-    if (factor < 1.25 || mine->mix.weight < 1.1 * theirs->mix.weight ||
-        likeness(factor, by_bodies) < 0.75 ||
-        likeness(factor, mine->mix.traits[IS_LOAD] / theirs->mix.traits[IS_LOAD]) < 0.9)
-        return false;
-    claim->place = place_of(loop->control);
-    claim->factor = factor;
-    claim->amount = claim->most = mine->mix.weight - theirs->mix.weight;
-    buffer_printf(&claim->text,
-                  "%s runs this loop's body %s an op, and %s %s; %s has %.0f times as many copies "
-                  "of it in a trip.",
-                  view->me, counted(runs, "time").text, view->them, counted(peer_runs, "time").text,
-                  step > peer_step ? view->me : view->them, fmax(step, peer_step) / unit);
-    return true;
+           mine->mix.weight / after < LEAST_COPIES * theirs->mix.weight / before;
 }
 
 /* A rolled loop, the code around it, and the other side's code that may hold both. */
@@ -260,22 +210,22 @@ struct surroundings {
     struct mix body, around, copies;
 };
 
-static struct verdict vote_on_copies(const struct view *view, const struct surroundings *code,
-                                     bool live_only)
+static struct copy_count vote_on_copies(const struct view *view, const struct surroundings *code,
+                                        bool live_only)
 {
     struct ballot ballot = {0};
     for (size_t i = 0; i < code->body.count; i++) {
-        const struct operation_sum *tally = &code->body.tallies[i];
-        const struct operation_sum *around = mix_tally(&code->around, tally->operation);
-        const struct operation_sum *copies = mix_tally(&code->copies, tally->operation);
-        struct vote *vote = open_vote(&ballot, tally, trips_of(view, code->rolled));
+        const struct operation_sum *sum = &code->body.sums[i];
+        const struct operation_sum *around = mix_sum(&code->around, sum->operation);
+        const struct operation_sum *copies = mix_sum(&code->copies, sum->operation);
+        struct vote *vote = open_vote(&ballot, sum, trips_of(view, code->rolled));
         if (!vote ||
-            (view->exact && likeness(copies->weight - around->weight, tally->weight) < 0.6))
+            (view->exact && likeness(copies->weight - around->weight, sum->weight) < MAJORITY))
             continue;
         if (live_only)
-            vote->copies = ((double)copies->live_sites - around->live_sites) / tally->live_sites;
+            vote->copies = ((double)copies->live_sites - around->live_sites) / sum->live_sites;
         else
-            vote->copies = ((double)copies->sites - around->sites) / tally->sites;
+            vote->copies = ((double)copies->sites - around->sites) / sum->sites;
     }
     return count_votes(&ballot);
 }
@@ -289,7 +239,7 @@ static bool stands_in_no_loop(const struct view *view, const struct loop *rolled
     if (!view->exact)
         return !copy->loop || copy->loop->depth < rolled->depth;
     double entries = fmax(rolled->entries, rolled->parent ? rolled->parent->trips : 0);
-    return copy->count <= 1.2 * entries;
+    return copy->count <= CLEARLY_MORE * entries;
 }
 
 /* Go guards a shift, since it defines those of 64 and more: cmp $0x40; sbb; and. */
@@ -372,20 +322,19 @@ static struct source_place place_of_lost_loop(const struct part *part, const str
 static bool unrolls_fully(const struct view *view, const struct surroundings *code,
                           struct claim *claim)
 {
-    struct verdict verdict = vote_on_copies(view, code, true);
-    if (verdict.copies == 0 || (verdict.operations < 2 && !(view->exact && is_related(view))))
+    struct copy_count agreed = vote_on_copies(view, code, true);
+    if (agreed.copies == 0 || (agreed.operations < 2 && !(view->exact && is_related(view))))
         return false;
     /* Without counts, two compilers' versions of much code around a loop differ by more than it. */
-    if (!view->exact && code->around.weight > verdict.copies * code->body.weight)
+    if (!view->exact && code->around.weight > agreed.copies * code->body.weight)
         return false;
-    const struct instruction *copy = mix_tally(&code->copies, verdict.operation)->heaviest;
+    const struct instruction *copy = mix_sum(&code->copies, agreed.operation)->heaviest;
     if (!stands_in_no_loop(view, code->rolled, copy))
         return false;
     claim->place = place_of_lost_loop(view->mine, code->rolled,
-                                      mix_tally(&code->body, verdict.operation)->heaviest, copy);
-    claim->amount = TRIP_COST * (view->exact ? code->rolled->trips : verdict.copies);
-    claim->reach = is_related(view) ? view->theirs->mix.weight : code->body.weight;
-    describe_copies(view, code, verdict.copies, &claim->text);
+                                      mix_sum(&code->body, agreed.operation)->heaviest, copy);
+    claim->amount = view->exact ? code->rolled->trips : agreed.copies;
+    describe_copies(view, code, agreed.copies, &claim->text);
     return true;
 }
 

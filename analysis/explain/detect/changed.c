@@ -1,5 +1,5 @@
-/* Describes a difference that no rule names: which functions ran, and the instruction mix. */
-#include "analysis/explain/rule.h"
+/* Describes a difference that no detector names: which functions ran, and the instruction mix. */
+#include "analysis/explain/detect/detector.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -31,8 +31,6 @@ static void add_weight(struct mix_row **entries, size_t *count, const char *name
 
 static const char *kind_of(const struct instruction *instruction)
 {
-    if (instruction->routine->in_memory_function)
-        return "libc's memory functions";
     if (has_trait(instruction, IS_BRANCH))
         return "branches";
     if (has_trait(instruction, IS_COMPUTED_JUMP))
@@ -46,11 +44,6 @@ static double weight_of(const struct view *view, const struct instruction *instr
     return has_trait(instruction, IS_NOP) && !view->exact ? 0 : instruction->weight;
 }
 
-static double size_of(const struct view *view, const struct part *part)
-{
-    return view->exact ? part->mix.instructions : part->mix.weight;
-}
-
 static void describe_mix(const struct view *view, struct buffer *text)
 {
     struct mix_row *entries = NULL;
@@ -61,12 +54,16 @@ static void describe_mix(const struct view *view, struct buffer *text)
     for (size_t i = 0; i < view->theirs->count; i++)
         add_weight(&entries, &count, kind_of(view->theirs->code[i]), 0,
                    weight_of(view, view->theirs->code[i]));
+    const unsigned called = view->classes & ~OWN_CLASSES;
+    if (view->exact)
+        add_weight(&entries, &count, "in libraries", cost_in(view->mine, called, COST_INSTRUCTIONS),
+                   cost_in(view->theirs, called, COST_INSTRUCTIONS));
     ARRAY_SORT(entries, count, largest_difference_first);
     size_t shown = 0;
     bool is_old = strcmp(view->me, side_name(OLD)) == 0;
     for (; shown < count && shown < OPERATIONS_SHOWN; shown++) {
         const struct mix_row *entry = &entries[shown];
-        if (fabs(entry->mine - entry->theirs) <= 0.01 * view->mine->mix.weight)
+        if (fabs(entry->mine - entry->theirs) <= TRACE * view->mine->mix.weight)
             break;
         if (shown == 0)
             buffer_puts(text, " From old to new:");
@@ -74,7 +71,10 @@ static void describe_mix(const struct view *view, struct buffer *text)
                       grouped(is_old ? entry->mine : entry->theirs).text,
                       grouped(is_old ? entry->theirs : entry->mine).text);
     }
-    buffer_puts(text, shown ? "." : " The mix is the same; the order or the registers differ.");
+    buffer_puts(text, shown ? "."
+                      : is_same_code(view)
+                          ? " The code is the same."
+                          : " The mix is the same; the order or the registers differ.");
     free(entries);
 }
 
@@ -89,17 +89,18 @@ static void describe_functions(const struct view *view, const struct part *part,
         add_weight(&entries, &count, part->code[i]->routine->name,
                    (view->exact ? part->code[i]->weight : part->code[i]->time_share) / total, 0);
     ARRAY_SORT(entries, count, largest_difference_first);
-    bool is_one = count > 0 && entries->mine >= 0.9;
+    bool is_one = count > 0 && entries->mine >= NEARLY_ALL;
     if (count > 0 && !(is_one && is_same_function(view))) {
         buffer_printf(text, " In %s that is", side);
         for (size_t i = 0;
-             i < count && i < (is_one ? 1 : FUNCTIONS_SHOWN) && entries[i].mine >= 0.05; i++) {
+             i < count && i < (is_one ? 1 : FUNCTIONS_SHOWN) && entries[i].mine >= NOTICEABLE;
+             i++) {
             buffer_puts(text, i ? ", " : " ");
             put_short_name(entries[i].name, text);
             if (!is_one)
                 buffer_printf(text, " (%.0f%%)", 100 * entries[i].mine);
         }
-        buffer_puts(text, entries->mine < 0.05 ? " many small functions." : ".");
+        buffer_puts(text, entries->mine < NOTICEABLE ? " many small functions." : ".");
     }
     free(entries);
 }
@@ -108,8 +109,8 @@ void describe_change(const struct view *view, struct claim *claim)
 {
     claim->place = main_place(view->mine->count ? view->mine : view->theirs);
     buffer_printf(&claim->text, "%s has %s here, and %s %s.", view->me,
-                  how_many(view, size_of(view, view->mine), "instruction").text, view->them,
-                  grouped(size_of(view, view->theirs)).text);
+                  how_many(view, work_of(view, view->mine), "instruction").text, view->them,
+                  grouped(work_of(view, view->theirs)).text);
     describe_functions(view, view->mine, view->me, &claim->text);
     describe_functions(view, view->theirs, view->them, &claim->text);
     describe_mix(view, &claim->text);

@@ -1,17 +1,7 @@
-/* Rules on branches: those that a select replaced, and those that only check. */
-#include "analysis/code/names.h"
-#include "analysis/explain/rule.h"
+/* Detectors of branches: those that a select replaced, and those that only check. */
+#include "analysis/explain/detect/detector.h"
 
 #include <math.h>
-#include <string.h>
-
-/* What each is worth in plain instructions. */
-enum { CHOICE_COST = 4, CHECK_COST = 2 };
-/* A check may also load its bound, and a guard need a frame for the call that fails. */
-enum { CHECK_REACH = 3, GUARD_REACH = 5 };
-
-/* The branches that a switch may take in place of one jump through a table. */
-enum { BRANCHES_OF_A_TABLE = 4 };
 
 static double minority_of(const struct instruction *branch)
 {
@@ -42,10 +32,10 @@ static const struct instruction *main_choice(const struct view *view,
         if (!has_trait(at, IS_BRANCH) || has_trait(at, IS_GUARD))
             continue;
         bool closes = at->loop && at->loop->control == at;
-        bool remains = minority_of(at) > 2 * doubt_lost + 0.05 * at->count;
+        bool remains = minority_of(at) > FAR_MORE * doubt_lost + NOTICEABLE * at->count;
         double doubt =
-            at->weight * (closes || remains ? 0.001 : 0.01) + (remains ? 0 : minority_of(at));
-        doubt *= from_same_line(at, select) ? 1.1 : 1;
+            at->weight * TRACE * (closes || remains ? SLIGHT : 1) + (remains ? 0 : minority_of(at));
+        doubt *= from_same_line(at, select) ? 1 + SLIGHT : 1;
         if (doubt > most) {
             most = doubt;
             best = at;
@@ -75,15 +65,16 @@ static struct operation_sum spare_selects(const struct view *view)
 {
     const struct mix *mine = &view->mine->mix, *theirs = &view->theirs->mix;
     /* Unrolling multiplies the selects in hot code and saves branches, but replaces none. */
-    if (mine->traits[IS_SELECT] > 0 && mine->traits[IS_SELECT] >= 1.25 * theirs->traits[IS_SELECT])
+    if (mine->traits[IS_SELECT] > 0 &&
+        mine->traits[IS_SELECT] >= CLEARLY_MORE * theirs->traits[IS_SELECT])
         return (struct operation_sum){.weight = surplus(view, IS_SELECT),
                                       .heaviest = mine->heaviest[IS_SELECT]};
     /* A single bit has many uses. It is a select only if a branch that went both ways is gone. */
     struct operation_sum bits = single_bits(view->mine);
     bits.weight -= single_bits(view->theirs).weight;
     double doubt = doubt_in(view->theirs);
-    bool replaces = view->exact && is_same_function(view) && doubt >= 0.1 * bits.weight &&
-                    doubt <= bits.weight && doubt_in(view->mine) < 0.2 * doubt;
+    bool replaces = view->exact && is_same_function(view) && doubt >= SLIGHT * bits.weight &&
+                    doubt <= bits.weight && doubt_in(view->mine) < GOOD_PART * doubt;
     return replaces ? bits : (struct operation_sum){0};
 }
 
@@ -92,20 +83,21 @@ bool finds_branchless(const struct view *view, struct claim *claim)
     const struct mix *mine = &view->mine->mix, *theirs = &view->theirs->mix;
     struct operation_sum selects = spare_selects(view);
     double replaced = fmin(selects.weight, -surplus(view, IS_BRANCH));
-    if (!selects.heaviest || replaced <= 0 || !is_related(view))
+    if (!selects.heaviest || !does_same_work(view))
         return false;
-    /* Sizes of hot code tell little: one select does not explain a dozen more branches. */
-    if (!view->exact && replaced < -0.3 * surplus(view, IS_BRANCH))
+    /* One select does not explain a dozen more branches, nor a great many more instructions. */
+    if (replaced <= 0 || replaced < -GOOD_PART * surplus(view, IS_BRANCH) ||
+        replaced < NOTICEABLE * fabs(mine->weight - theirs->weight))
         return false;
     const struct instruction *select = selects.heaviest, *branch = main_choice(view, select);
     if (!branch || (view->theirs->loop_count == 1 && branch == view->theirs->loops[0]->control &&
-                    theirs->traits[IS_BRANCH] < 1.2 * branch->weight))
+                    theirs->traits[IS_BRANCH] < CLEARLY_MORE * branch->weight))
         return false;
     if (!view->exact && select->loop && (!branch->loop || branch == branch->loop->control))
         return false;
     claim->example = select;
     claim->place = place_of(select);
-    claim->amount = replaced * CHOICE_COST;
+    claim->amount = replaced;
     buffer_printf(&claim->text, "%s chooses with %s and has %s; %s has %s", view->me,
                   quoted(select).text, how_many(view, mine->traits[IS_BRANCH], "branch").text,
                   view->them, grouped(theirs->traits[IS_BRANCH]).text);
@@ -133,9 +125,10 @@ bool finds_checks(const struct view *view, struct claim *claim)
 {
     double one_way = fmax(surplus(view, IS_ONE_WAY), surplus(view, IS_GUARD));
     double extra = fmin(one_way, surplus(view, IS_BRANCH));
-    if (extra <= 0 || !is_related(view))
+    bool guards = surplus(view, IS_GUARD) >= MAJORITY * extra;
+    /* A guard that ends the program is a check between any two versions of a function. */
+    if (extra <= 0 || !(guards ? is_related(view) : does_same_work(view)))
         return false;
-    bool guards = surplus(view, IS_GUARD) >= 0.5 * extra;
     /* A switch compares with cases that never come, too. */
     if (!guards && extra <= -BRANCHES_OF_A_TABLE * surplus(view, IS_COMPUTED_JUMP))
         return false;
@@ -143,9 +136,9 @@ bool finds_checks(const struct view *view, struct claim *claim)
         extra_instruction(view->mine, view->theirs, guards ? IS_GUARD : IS_ONE_WAY);
     claim->example = check;
     claim->place = place_of(check);
-    claim->amount = extra * CHECK_COST;
-    claim->reach = guards ? extra * GUARD_REACH : 0;
-    claim->most = extra * (guards ? GUARD_REACH : CHECK_REACH);
+    claim->amount = extra;
+    /* A guard needs a frame for the call that fails. */
+    claim->classes = CLASS_BIT(CLASS_CHECK) | (guards ? CLASS_BIT(CLASS_CALL) : 0);
     buffer_printf(&claim->text, "%s has %s that %s lacks and that %s (%s at 0x%lx)", view->me,
                   how_many(view, extra, "branch").text, view->them,
                   view->exact ? "always went the same way" : "only a failure takes",
@@ -167,6 +160,6 @@ bool finds_blocking_checks(const struct view *view, struct claim *claim)
         return false;
     double my_trips = view->exact ? mine->loops[0]->trips : 1;
     double their_trips = view->exact ? theirs->loops[0]->trips : 1;
-    return mine->mix.traits[IS_ONE_WAY] >= 0.9 * my_trips &&
-           theirs->mix.traits[IS_ONE_WAY] < 0.5 * their_trips && finds_checks(view, claim);
+    return mine->mix.traits[IS_ONE_WAY] >= NEARLY_ALL * my_trips &&
+           theirs->mix.traits[IS_ONE_WAY] < MAJORITY * their_trips && finds_checks(view, claim);
 }

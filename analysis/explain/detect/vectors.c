@@ -1,6 +1,6 @@
-/* The rule on vectors: whether they do the work, and with how many lanes. */
+/* The detector of vectors: whether they do the work, and with how many lanes. */
 #include "analysis/code/names.h"
-#include "analysis/explain/rule.h"
+#include "analysis/explain/detect/detector.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,7 @@ static const struct instruction *typical_arithmetic(const struct part *part)
     const struct instruction *examples[MAX_LANES + 1] = {0};
     for (size_t i = 0; i < part->count; i++) {
         const struct instruction *at = part->code[i];
-        if (!at->lanes || at->weight == 0 || at->routine->in_memory_function)
+        if (!at->lanes || at->weight == 0)
             continue;
         weights[at->lanes] += at->weight * at->width;
         if (!examples[at->lanes] ||
@@ -26,7 +26,7 @@ static const struct instruction *typical_arithmetic(const struct part *part)
         if (weights[lanes] >= weights[best])
             best = lanes;
     /* A sum across the lanes after the loop is not the loop's arithmetic. */
-    return weights[best] >= 0.1 * part->mix.vector_bytes ? examples[best] : NULL;
+    return weights[best] >= SLIGHT * part->mix.vector_bytes ? examples[best] : NULL;
 }
 
 /* Moves and bitwise operations have no lanes of their own: the scalar code's accesses give them. */
@@ -86,18 +86,17 @@ static void describe_vectors(const struct view *view, const struct instruction *
 /* A packed operation that the other side does lane by lane, as a strict sum of floats must. */
 static const struct instruction *packed_here_only(const struct mix *mine, const struct mix *theirs)
 {
-    for (const struct operation_sum *tally = mine->tallies; tally < mine->tallies + mine->count;
-         tally++) {
-        char scalar[sizeof tally->heaviest->operation];
-        size_t length = strlen(tally->operation);
-        if (!tally->heaviest->lanes || !name_in(tally->operation, "*p[sd]"))
+    for (const struct operation_sum *sum = mine->sums; sum < mine->sums + mine->count; sum++) {
+        char scalar[sizeof sum->heaviest->operation];
+        size_t length = strlen(sum->operation);
+        if (!sum->heaviest->lanes || !name_in(sum->operation, "*p[sd]"))
             continue;
-        memcpy(scalar, tally->operation, length + 1);
+        memcpy(scalar, sum->operation, length + 1);
         scalar[length - 2] = 's';
-        if (tally->weight >= 0.05 * mine->weight &&
-            mix_tally(theirs, scalar)->weight - mix_tally(mine, scalar)->weight >=
-                1.5 * tally->weight)
-            return tally->heaviest;
+        if (sum->weight >= NOTICEABLE * mine->weight &&
+            mix_sum(theirs, scalar)->weight - mix_sum(mine, scalar)->weight >=
+                CLEARLY_MORE * sum->weight)
+            return sum->heaviest;
     }
     return NULL;
 }
@@ -109,7 +108,7 @@ static bool reads_in_vectors(const struct view *view)
                              *theirs = view->theirs->mix.heaviest[IS_LOAD];
     return view->exact && mine && theirs && has_trait(mine, IS_VECTOR) &&
            !has_trait(theirs, IS_VECTOR) && typical_arithmetic(view->mine) &&
-           likeness(mine->count * mine->width, theirs->count * theirs->width) >= 0.8;
+           likeness(mine->count * mine->width, theirs->count * theirs->width) >= ALIKE;
 }
 
 /* Shuffles alone only pack a pair of scalars, to move them as one. */
@@ -122,25 +121,27 @@ static bool does_vector_work(const struct part *part)
             (at->lanes || has_trait(at, IS_LOAD) || has_trait(at, IS_STORE)))
             weight += at->weight;
     }
-    return weight >= 0.05 * part->mix.traits[IS_VECTOR];
+    return weight >= NOTICEABLE * part->mix.traits[IS_VECTOR];
 }
 
 bool finds_vectorized(const struct view *view, struct claim *claim)
 {
     const struct mix *mine = &view->mine->mix, *theirs = &view->theirs->mix;
     double my_share = share_of(mine, IS_VECTOR), their_share = share_of(theirs, IS_VECTOR);
-    bool matters = my_share >= (is_related(view) ? 0.12 : 0.2) || reads_in_vectors(view);
-    if (!matters || share_of(mine, IS_CRYPTO) > 0.1 || theirs->count == 0 ||
+    bool matters =
+        my_share >= LEAST_VECTORS * (is_related(view) ? 1 : FAR_MORE) || reads_in_vectors(view);
+    if (!matters || share_of(mine, IS_CRYPTO) > SLIGHT || theirs->count == 0 ||
         !does_vector_work(view->mine))
         return false;
     /* What these vectors move, the other side may leave to memcpy, which has vectors too. */
     if (!typical_arithmetic(view->mine) &&
-        weight_in_memory_functions(view->theirs) - weight_in_memory_functions(view->mine) >=
-            0.5 * mine->traits[IS_VECTOR])
+        -surplus_cost(view, CLASS_BIT(CLASS_LIBRARY), COST_INSTRUCTIONS) >=
+            MAJORITY * mine->traits[IS_VECTOR])
         return false;
-    bool alone = my_share >= 3 * their_share && mine->vector_bytes >= 2 * theirs->vector_bytes;
-    bool wider =
-        !alone && their_share > 0 && mean_vector_bytes(mine) >= 1.5 * mean_vector_bytes(theirs);
+    bool alone = GOOD_PART * my_share >= their_share &&
+                 mine->vector_bytes >= FAR_MORE * theirs->vector_bytes;
+    bool wider = !alone && their_share > 0 &&
+                 mean_vector_bytes(mine) >= CLEARLY_MORE * mean_vector_bytes(theirs);
     const struct instruction *example =
         alone || wider ? typical_arithmetic(view->mine) : packed_here_only(mine, theirs);
     if (!alone && !wider && !example)
@@ -151,11 +152,10 @@ bool finds_vectorized(const struct view *view, struct claim *claim)
     claim->factor /= fills_half(example) ? 2 : 1;
     bool in_loop = example->loop && loop_repeats(example->loop, view->exact);
     claim->place = place_of(in_loop ? example->loop->control : example);
-    claim->amount = mine->traits[IS_VECTOR] * fmax(claim->factor, 2);
-    claim->reach = theirs->weight;
+    claim->amount = mine->traits[IS_VECTOR];
     claim->example = example;
     /* A vector or two in place of a long loop is that loop's result, worked out beforehand. */
-    if (view->exact && mine->vector_bytes * 100 < theirs->weight)
+    if (view->exact && mine->vector_bytes < TRACE * theirs->weight)
         return false;
     describe_vectors(view, example, wider, claim);
     return true;
