@@ -7,12 +7,15 @@
 #include "report/gate_report.h"
 #include "report/json.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 const char *paired_unit_verdict(const struct paired_unit *unit)
 {
     if (!unit->significant)
         return "no change found";
+    if (unit->moved)
+        return "moved";
     bool rose = unit->values[NEW] > unit->values[OLD];
     enum better better = unit_better(NULL, unit->unit);
     if (better == BETTER_UNKNOWN)
@@ -78,6 +81,21 @@ static void put_time_split(const struct comparison *comparison, struct buffer *o
     result_free(&centres[NEW]);
 }
 
+char *comparison_coverage(const struct comparison *comparison)
+{
+    struct buffer text = {0};
+    if (!comparison->span)
+        return xstrdup("");
+    buffer_printf(&text, "covers %" PRIu64 " consecutive op%s", comparison->span,
+                  comparison->span == 1 ? "" : "s");
+    if (comparison->offsets > 1)
+        buffer_printf(&text, ", at %u offsets of the code", comparison->offsets);
+    if (comparison->same_code)
+        buffer_printf(&text, "; the same code on both sides%s",
+                      comparison->moved ? ", at other addresses" : "");
+    return buffer_take(&text);
+}
+
 void comparison_text(const struct comparison *comparison, double alpha, struct buffer *out)
 {
     if (comparison->status != COMPARED) {
@@ -95,6 +113,10 @@ void comparison_text(const struct comparison *comparison, double alpha, struct b
         add_unit_cells(&table, &comparison->units[i]);
     document_table(&(struct document){&format_text, .out = out}, &table);
     put_time_split(comparison, out);
+    char *coverage = comparison_coverage(comparison);
+    if (*coverage)
+        buffer_printf(out, "  %s\n", coverage);
+    free(coverage);
 }
 
 static void add_comparison(struct report_table *table, const struct comparison *one, bool with_cpu)
@@ -165,10 +187,11 @@ json_t *comparison_json(const struct comparison *comparison)
     for (size_t i = 0; i < comparison->unit_count; i++) {
         const struct paired_unit *unit = &comparison->units[i];
         json_set(units, unit->unit,
-                 json_pack("{so so so so so so sb}", "old", json_figure(unit->values[OLD]), "new",
-                           json_figure(unit->values[NEW]), "change", json_figure(unit->change),
-                           "low", json_figure(unit->low), "high", json_figure(unit->high), "p",
-                           json_figure(unit->p), "significant", unit->significant));
+                 json_pack("{so so so so so so sb so*}", "old", json_figure(unit->values[OLD]),
+                           "new", json_figure(unit->values[NEW]), "change",
+                           json_figure(unit->change), "low", json_figure(unit->low), "high",
+                           json_figure(unit->high), "p", json_figure(unit->p), "significant",
+                           unit->significant, "moved", unit->moved ? json_true() : NULL));
     }
     json_t *object =
         json_pack("{so si so so ss ss* so* sI so}", "name", json_text(comparison->name), "cpu",
@@ -177,6 +200,12 @@ json_t *comparison_json(const struct comparison *comparison)
                   "side", comparison->status == COMPARED ? NULL : side_name(comparison->side),
                   "error", comparison->message ? json_text(comparison->message) : NULL, "pairs",
                   (json_int_t)comparison->pair_count, "units", units);
+    if (comparison->span)
+        json_object_update_new(
+            object,
+            json_pack("{sI sb sb so}", "consecutive_ops", (json_int_t)comparison->span, "same_code",
+                      comparison->same_code, "moved", comparison->moved, "offsets",
+                      comparison->offsets ? json_integer(comparison->offsets) : json_null()));
     return json_with_notes(object, &comparison->notes);
 }
 

@@ -25,9 +25,12 @@ json_t *paired_json(const struct paired_run *run, json_t *benchmarks);
 /* A new object: name, cpu, old, new, status, pairs, units, notes and warnings. */
 json_t *comparison_json(const struct comparison *comparison);
 
-/* "better", "worse", "no change found"; "higher" or "lower" if neither is known to be better. */
+/* "better", "worse", "moved", "no change found"; "higher" or "lower" if neither is known to be
+ * better. */
 const char *paired_unit_verdict(const struct paired_unit *unit);
 /* "Sum/n=1000   gcc -O2 -> gcc -O3" and a newline. `with_cpu` adds the "-N". */
 void comparison_heading(const struct comparison *comparison, bool with_cpu, struct buffer *out);
+/* "covers 1000 consecutive ops, at 4 offsets of the code", or ""; for the caller to free. */
+char *comparison_coverage(const struct comparison *comparison);
 /* The lines under the heading: a table of the units, or why there is none. */
 void comparison_text(const struct comparison *comparison, double alpha, struct buffer *out);

@@ -20,6 +20,22 @@ double limit_worse_end(struct limit limit, double low, double high)
     return limit.worse < 0 || (limit.worse == 0 && -low > high) ? low : high;
 }
 
+struct heap_use amortized_allowance(struct heap_use old, struct heap_use new)
+{
+    /* A buffer that doubles up to any size that fits in memory; but never one more in each op. */
+    const double few_dozen = 48, most_in_an_op = 0.5;
+    struct heap_use allowed = {0};
+    double fewer = fmin(old.iterations, new.iterations);
+    if (old.iterations == new.iterations || !(fewer > 0))
+        return allowed;
+    allowed.allocations = fmin(few_dozen / fewer, most_in_an_op);
+    /* Such a buffer has just doubled, or is about to. */
+    if (old.allocations > 0 && fmax(old.allocations, new.allocations) < most_in_an_op)
+        allowed.bytes =
+            old.bytes * fmin(allowed.allocations / old.allocations, 2 * old.iterations / fewer - 1);
+    return allowed;
+}
+
 double failure_mean(struct failure_rates rates)
 {
     double mean = 0; /* a running one keeps equal rates exact */

@@ -16,6 +16,17 @@ bool limit_exceeded(struct limit limit, double old, double rise);
 /* The end of a change's interval that is the worse for the limit. */
 double limit_worse_end(struct limit limit, double low, double high);
 
+/* A benchmark's allocations and bytes in one op, and the iterations of one result line. */
+struct heap_use {
+    double allocations, bytes, iterations;
+};
+
+/*
+ * The rises that fewer iterations can explain: a buffer that is made once, or that doubles, weighs
+ * more in a shorter run. There are none if the iterations are equal.
+ */
+struct heap_use amortized_allowance(struct heap_use old, struct heap_use new);
+
 /* One side's rates of failure, in rising order. None is a rate of 0. */
 struct failure_rates {
     double *values;

@@ -6,9 +6,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* NAN where a side has no value. */
+/* Pairs may take turns among this many conditions, such as the offsets of the code. */
+enum { PAIRED_GROUPS = 4 };
+
 struct value_pair {
-    double sides[SIDES];
+    double sides[SIDES]; /* NAN where a side has no value */
+    unsigned group;      /* the groups that occur weigh equally, however many pairs each has */
 };
 
 struct paired_method {
@@ -25,6 +28,11 @@ struct paired_unit {
     double p;
     bool significant;
     size_t pairs; /* in which both sides had the unit */
+    double least_rise,
+        most_rise; /* the interval in the unit itself, which a change from 0 has too */
+    /* These are for the caller to set. */
+    bool moved;       /* the change comes from where the code lies, and trips no gate */
+    bool unconfirmed; /* it has a limit, and a gate did not find it beyond that */
 };
 
 struct paired_unit paired_test(const struct value_pair *pairs, size_t count,

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct object *open_once(struct binaries *binaries, const char *path, struct error *err)
+struct object *binaries_open(struct binaries *binaries, const char *path, struct error *err)
 {
     for (size_t i = 0; i < binaries->count; i++)
         if (strcmp(object_path(binaries->objects[i]), path) == 0)
@@ -24,7 +24,7 @@ static struct object *open_once(struct binaries *binaries, const char *path, str
 static enum binary_status try_path(struct binaries *binaries, const char *path,
                                    const char *build_id, struct object **found, struct error *err)
 {
-    struct object *object = open_once(binaries, path, err);
+    struct object *object = binaries_open(binaries, path, err);
     if (!object)
         return BINARY_MISSING;
     const char *own_id = object_build_id(object);

@@ -29,4 +29,6 @@ bool binaries_locate(struct binaries *binaries, struct profile *const profiles[S
 /* The object lives as long as `binaries`. The error is set unless it was found. */
 enum binary_status binaries_find(struct binaries *binaries, const struct profile_mapping *mapping,
                                  struct object **object, struct error *err);
+/* The same for the file at a path, whatever it is; or NULL. */
+struct object *binaries_open(struct binaries *binaries, const char *path, struct error *err);
 void binaries_free(struct binaries *binaries);

@@ -2,22 +2,31 @@
 #include "analysis/compare/gate.h"
 
 #include "base/memory.h"
+#include "base/regexp.h"
+#include "benchfmt/name.h"
 #include "benchfmt/scale.h"
 
 #include <math.h>
 
-static struct gate_limit *find_limit(const struct gate *gate, const char *unit)
+/* If the text starts as UNIT=NUMBER or UNIT=NUMBER% does, and nothing else follows: where that
+ * ends. */
+static const char *limit_end(const char *text)
 {
-    char *tidy = unit_tidy(unit, NULL);
-    struct gate_limit *found = NULL;
-    for (size_t i = 0; i < gate->count; i++)
-        if (strcmp(gate->limits[i].tidy, tidy) == 0)
-            found = &gate->limits[i];
-    free(tidy);
-    return found;
+    for (const char *at = text; *at && *at != ','; at++) {
+        char *end;
+        if (*at != '=' || (strtod(at + 1, &end), end == at + 1))
+            continue;
+        end += *end == '%';
+        end += strspn(end, " \t\r\n");
+        if (strchr(",@", *end))
+            return end;
+    }
+    return NULL;
 }
 
-static bool add_limit(struct gate *gate, char *item, struct error *err)
+/* `first` is the first limit that the same flag gave. */
+static bool add_limit(struct gate *gate, size_t first, char *item, const char *pattern,
+                      struct error *err)
 {
     char *equals = strrchr(item, '=');
     if (!equals || equals == item)
@@ -31,26 +40,40 @@ static bool add_limit(struct gate *gate, char *item, struct error *err)
                          unit);
     if (strpbrk(unit, " \t\r\n"))
         return error_set(err, "\"%s\" is not a unit; put commas between limits", unit);
-    if (find_limit(gate, unit))
-        return error_set(err, "%s has two limits", unit);
     char *tidy = unit_tidy(unit, &factor);
-    *ARRAY_PUSH(gate->limits, gate->count) = (struct gate_limit){
+    struct gate_limit *limit = ARRAY_PUSH(gate->limits, gate->count);
+    *limit = (struct gate_limit){
         .unit = xstrdup(unit),
         .tidy = tidy,
         .amount = relative ? amount / 100 : amount * factor,
         .relative = relative,
-        .text = xstrdup(text),
+        .text = xprintf("%s%s%s", text, pattern ? "@" : "", pattern ? pattern : ""),
     };
-    return true;
+    for (const struct gate_limit *other = gate->limits + first; !pattern && other < limit; other++)
+        if (strcmp(other->tidy, tidy) == 0)
+            return error_set(err, "%s has two limits", unit);
+    if (pattern && !*pattern)
+        return error_set(err, "the limit of %s has no regular expression after its @", unit);
+    return !pattern || (limit->regexp = regexp_new(pattern, err));
 }
 
-bool gate_parse(const char *text, void *gate, struct error *err)
+/* A comma within a regular expression is its own, unless another limit follows it. */
+bool gate_parse(const char *text, void *field, struct error *err)
 {
-    char *copy = xstrdup(text);
+    struct gate *gate = field;
     bool ok = true;
-    for (char *rest = copy; ok && rest;)
-        ok = add_limit(gate, text_trim(strsep(&rest, ",")), err);
-    free(copy);
+    for (size_t first = gate->count; ok && text;) {
+        const char *at = limit_end(text), *end = strchrnul(text, ',');
+        at = at && *at == '@' ? at : NULL;
+        while (at && *end && !limit_end(end + 1))
+            end = strchrnul(end + 1, ',');
+        char *item = xstrndup(text, (size_t)((at ? at : end) - text));
+        char *pattern = at ? xstrndup(at + 1, (size_t)(end - at - 1)) : NULL;
+        ok = add_limit(gate, first, text_trim(item), pattern ? text_trim(pattern) : NULL, err);
+        free(item);
+        free(pattern);
+        text = *end ? end + 1 : NULL;
+    }
     return ok;
 }
 
@@ -60,11 +83,48 @@ void gate_free(struct gate *gate)
         free(gate->limits[i].unit);
         free(gate->limits[i].tidy);
         free(gate->limits[i].text);
+        regexp_free(gate->limits[i].regexp);
     }
     free(gate->limits);
     strings_free(&gate->failures);
     strings_free(&gate->doubts);
     *gate = (struct gate){0};
+}
+
+/* As users write names: with or without "Benchmark", and with or without "-N". */
+static bool matches(struct gate *gate, const struct gate_limit *limit, const char *benchmark)
+{
+    char *whole = xprintf("Benchmark%s", benchmark);
+    size_t ends[] = {strlen(whole), name_stem_length(whole)};
+    bool found = !limit->regexp;
+    struct error err;
+    for (size_t i = 0; i < 4 && !found; i++) {
+        size_t start = i % 2 ? 0 : strlen("Benchmark");
+        if (!regexp_match(limit->regexp, whole + start, ends[i / 2] - start, &found, &err))
+            strings_add_once(&gate->failures, err.text);
+    }
+    free(whole);
+    return found;
+}
+
+bool gate_applies(struct gate *gate, struct gate_limit *limit, const char *benchmark)
+{
+    if (!matches(gate, limit, benchmark))
+        return false;
+    limit->matched = true;
+    for (const struct gate_limit *later = limit + 1; later < gate->limits + gate->count; later++)
+        if (strcmp(later->tidy, limit->tidy) == 0 && matches(gate, later, benchmark))
+            return false;
+    return true;
+}
+
+struct limit gate_limit_in(const struct gate_limit *limit, const char *unit, enum better better)
+{
+    static const int worse[] = {[BETTER_UNKNOWN] = 0, [BETTER_LOWER] = 1, [BETTER_HIGHER] = -1};
+    double factor;
+    free(unit_tidy(unit, &factor));
+    return (struct limit){limit->relative ? limit->amount : limit->amount / factor, limit->relative,
+                          worse[better]};
 }
 
 /* Takes the reason over. */
@@ -87,26 +147,21 @@ static void fail_by(struct gate *gate, const struct gate_change *change, const c
 
 static void apply(struct gate *gate, const struct gate_limit *own, const struct gate_change *change)
 {
-    static const int worse[] = {[BETTER_UNKNOWN] = 0, [BETTER_LOWER] = 1, [BETTER_HIGHER] = -1};
-    double factor;
-    free(unit_tidy(change->unit, &factor));
-    struct limit limit = {own->relative ? own->amount : own->amount / factor, own->relative,
-                          worse[change->better]};
+    struct limit limit = gate_limit_in(own, change->unit, change->better);
     double worst = limit_worse_end(limit, change->low, change->high);
     if (change->significant && limit_exceeded(limit, change->old, change->new - change->old))
         fail_by(gate, change, own->tidy, xprintf("beyond %s=%s", own->unit, own->text));
     else if (limit_exceeded(limit, change->old, worst * fabs(change->old)))
-        strings_adopt(&gate->doubts,
-                      xprintf("%s: %s passes, but is too noisy to rule out %+.2f%%; raise -count",
-                              change->benchmark, own->unit, 100 * worst));
+        strings_adopt(
+            &gate->doubts,
+            xprintf("%s: %s is undecided, and passes: it is too noisy to rule out %+.2f%%",
+                    change->benchmark, own->unit, 100 * worst));
 }
 
-void gate_judge(struct gate *gate, const struct gate_change *change)
+void gate_judge(struct gate *gate, struct gate_limit *limit, const struct gate_change *change)
 {
-    struct gate_limit *limit = find_limit(gate, change->unit);
-    if (limit)
-        limit->judged++;
-    if (limit && strcmp(change->unit, FAILURES_UNIT) != 0)
+    limit->judged++;
+    if (strcmp(change->unit, FAILURES_UNIT) != 0)
         apply(gate, limit, change);
 }
 
@@ -119,18 +174,20 @@ void gate_judge_failures(struct gate *gate, const char *benchmark, struct failur
         return;
     struct gate_change change = {benchmark,         FAILURES_UNIT,       failure_mean(old),
                                  failure_mean(new), .significant = true, .better = BETTER_LOWER};
-    const struct gate_limit *limit = find_limit(gate, FAILURES_UNIT);
+    const struct gate_limit *limit = NULL;
+    for (size_t i = 0; i < gate->count; i++)
+        if (strcmp(gate->limits[i].tidy, FAILURES_UNIT) == 0 &&
+            gate_applies(gate, &gate->limits[i], benchmark))
+            limit = &gate->limits[i];
     if (limit)
         apply(gate, limit, &change);
     else
         fail_by(gate, &change, FAILURES_UNIT, xstrdup("and more failures fail any gate"));
 }
 
-void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, const char *format, ...)
+void gate_lacks(struct gate *gate, struct gate_limit *limit, const char *benchmark,
+                const char *format, ...)
 {
-    struct gate_limit *limit = find_limit(gate, unit);
-    if (!limit)
-        return;
     limit->judged++;
     va_list args;
     va_start(args, format);
@@ -143,10 +200,17 @@ void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, cons
 
 bool gate_finish(struct gate *gate)
 {
-    for (size_t i = 0; i < gate->count; i++)
-        if (gate->limits[i].judged == 0)
-            strings_adopt(
-                &gate->failures,
-                xprintf("%s cannot be judged: no benchmark has this unit", gate->limits[i].unit));
+    const struct gate_limit *end = gate->limits + gate->count;
+    for (const struct gate_limit *limit = gate->limits; limit < end; limit++) {
+        bool unit_matched = false;
+        for (const struct gate_limit *kin = gate->limits; kin < end; kin++)
+            unit_matched |= kin->matched && strcmp(kin->tidy, limit->tidy) == 0;
+        struct strings *lines = unit_matched ? &gate->doubts : &gate->failures;
+        if (limit->regexp && !limit->matched)
+            strings_adopt(lines, xprintf("%s=%s matches no benchmark", limit->unit, limit->text));
+        else if (!unit_matched)
+            strings_adopt(lines,
+                          xprintf("%s cannot be judged: no benchmark has this unit", limit->unit));
+    }
     return gate->failures.count == 0;
 }

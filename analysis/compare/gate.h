@@ -10,8 +10,10 @@ struct gate_limit {
     char *tidy;
     double amount; /* a fraction of the old value if `relative`; else in the tidied unit */
     bool relative;
-    char *text;    /* the amount as typed */
-    size_t judged; /* comparisons that met this limit or failed it */
+    char *text;            /* the amount and any @REGEXP, as typed */
+    struct regexp *regexp; /* of the benchmarks that it is for; NULL for all */
+    bool matched;          /* it was asked about a benchmark that it is for */
+    size_t judged;         /* comparisons that met this limit or failed it */
 };
 
 /* Starts zeroed, and then has no limits and passes. Units are matched in their tidied forms. */
@@ -24,9 +26,9 @@ struct gate {
 
 #define GATE_FLAG_HELP                                                                             \
     "exit 3 if a unit is significantly worse by more than its limit, or cannot be judged; as in "  \
-    "'ns/op=2%,allocs/op=0'"
+    "'ns/op=2%,allocs/op=0'; 'ns/op=10%@REGEXP' is for some benchmarks, and the last match wins"
 
-/* Adds the limits of "ns/op=2%,allocs/op=0" to a struct gate. It serves as a flag's parser. */
+/* Adds the limits of "ns/op=2%,B/op=0@Parse" to a struct gate. It serves as a flag's parser. */
 bool gate_parse(const char *text, void *gate, struct error *err);
 void gate_free(struct gate *gate);
 
@@ -38,11 +40,18 @@ struct gate_change {
     double low, high;   /* the interval of the change, as fractions of `old`; 0 if there is none */
 };
 
-/* Both of these do nothing for a unit that has no limit. */
-void gate_judge(struct gate *gate, const struct gate_change *change);
+/*
+ * Whether this is the benchmark's limit for its unit: the last one that matches the name, which has
+ * no "Benchmark". A match that PCRE2 gives up on fails the gate.
+ */
+bool gate_applies(struct gate *gate, struct gate_limit *limit, const char *benchmark);
+/* The limit for values in this spelling of its unit. */
+struct limit gate_limit_in(const struct gate_limit *limit, const char *unit, enum better better);
+
+void gate_judge(struct gate *gate, struct gate_limit *limit, const struct gate_change *change);
 /* Fails the gate for want of data. The format gives the reason. */
-void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, const char *format, ...)
-    PRINTF_LIKE(4);
+void gate_lacks(struct gate *gate, struct gate_limit *limit, const char *benchmark,
+                const char *format, ...) PRINTF_LIKE(4);
 
 /*
  * Work that fails is often quick, so a rise of FAILURES_UNIT fails any gate, unless a limit on that
@@ -51,5 +60,6 @@ void gate_lacks(struct gate *gate, const char *benchmark, const char *unit, cons
 void gate_judge_failures(struct gate *gate, const char *benchmark, struct failure_rates old,
                          struct failure_rates new, double alpha);
 
-/* Call once, last. Fails each limit that nothing was judged by; returns whether the gate passed. */
+/* Call once, last. Fails each unit whose limits met no benchmark; returns whether the gate passed.
+ */
 bool gate_finish(struct gate *gate);

@@ -7,21 +7,34 @@
 #include <math.h>
 #include <string.h>
 
-static struct paired_unit summarize(const struct comparison *comparison, size_t count,
-                                    const char *name, double alpha)
+struct value_pair *comparison_values(const struct comparison *comparison, const char *unit)
 {
-    struct paired_method method = {alpha, .sequential = comparison->precision > 0};
-    if (comparison->has_rare_cost)
-        method.mean_power = unit_better(NULL, name) == BETTER_HIGHER ? -1 : 1;
-    struct value_pair *pairs = xcalloc(count, sizeof *pairs);
-    for (size_t i = 0; i < count; i++)
+    struct value_pair *pairs = xcalloc(comparison->pair_count, sizeof *pairs);
+    for (size_t i = 0; i < comparison->pair_count; i++) {
+        pairs[i] = (struct value_pair){{NAN, NAN}, comparison->pairs[i].group};
         for (int side = OLD; side < SIDES; side++)
-            if (!result_get(&comparison->pairs[i].sides[side], name, &pairs[i].sides[side]))
-                pairs[i].sides[side] = NAN;
-    struct paired_unit unit = paired_test(pairs, count, method);
-    unit.unit = name;
+            result_get(&comparison->pairs[i].sides[side], unit, &pairs[i].sides[side]);
+    }
+    return pairs;
+}
+
+struct paired_method comparison_method(const struct comparison *comparison, const char *unit,
+                                       double alpha)
+{
+    int power = unit_better(NULL, unit) == BETTER_HIGHER ? -1 : 1;
+    return (struct paired_method){alpha, comparison->sequential,
+                                  comparison->has_rare_cost ? power : 0};
+}
+
+struct paired_unit comparison_test(const struct comparison *comparison, const char *unit,
+                                   double alpha)
+{
+    struct value_pair *pairs = comparison_values(comparison, unit);
+    struct paired_unit found =
+        paired_test(pairs, comparison->pair_count, comparison_method(comparison, unit, alpha));
+    found.unit = unit;
     free(pairs);
-    return unit;
+    return found;
 }
 
 const struct paired_unit *comparison_unit(const struct comparison *comparison, const char *unit)
@@ -39,27 +52,27 @@ static void summarize_new_units(struct comparison *comparison, const struct resu
         const char *unit = result->values[i].unit;
         if (!comparison_unit(comparison, unit))
             *ARRAY_PUSH(comparison->units, comparison->unit_count) =
-                summarize(comparison, comparison->pair_count, unit, alpha);
+                comparison_test(comparison, unit, alpha);
     }
 }
 
 void comparison_summarize(struct comparison *comparison, double alpha)
 {
-    comparison->unit_count = 0;
     for (size_t i = 0; i < comparison->pair_count; i++)
         for (int side = OLD; side < SIDES; side++)
             summarize_new_units(comparison, &comparison->pairs[i].sides[side], alpha);
 }
 
-bool comparison_is_precise(const struct comparison *comparison, double alpha)
+bool comparison_is_precise(const struct comparison *comparison, double precision, double alpha)
 {
     enum { CONFIRMATIONS = 2 };
     for (size_t back = 0; back <= CONFIRMATIONS; back++) {
         if (comparison->pair_count < back + 2)
             return false;
-        struct paired_unit time =
-            summarize(comparison, comparison->pair_count - back, "ns/op", alpha);
-        if (!(time.high - time.change <= comparison->precision))
+        struct comparison earlier = *comparison;
+        earlier.pair_count -= back;
+        struct paired_unit time = comparison_test(&earlier, "ns/op", alpha);
+        if (!(time.high - time.change <= precision))
             return false;
     }
     return true;

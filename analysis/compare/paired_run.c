@@ -34,28 +34,45 @@ static const char *stand_in_for(const struct comparison *comparison, const struc
     return NULL;
 }
 
+/* A short look at the same code leaves a wide interval, and that is no reason for doubt. */
+static struct gate_change change_of(const struct comparison *comparison, const char *name,
+                                    const struct paired_unit *unit)
+{
+    bool settled =
+        unit->moved || (comparison->same_code && comparison->sequential && !unit->significant);
+    return (struct gate_change){name,
+                                unit->unit,
+                                unit->values[OLD],
+                                unit->values[NEW],
+                                unit->significant && !unit->moved && !unit->unconfirmed,
+                                unit_better(NULL, unit->unit),
+                                settled ? 0 : unit->low,
+                                settled ? 0 : unit->high};
+}
+
 void comparison_judge(const struct comparison *comparison, bool with_cpu, struct gate *gate)
 {
     char *name = comparison_name(comparison, with_cpu);
     char *why = comparison->status == COMPARED ? NULL : comparison_excuse(comparison);
-    for (size_t i = 0; i < gate->count; i++) {
-        const char *limited = gate->limits[i].unit;
-        const struct paired_unit *unit = unit_limited_by(comparison, &gate->limits[i]);
-        const char *stand_in = stand_in_for(comparison, &gate->limits[i]);
-        if (why)
-            gate_lacks(gate, name, limited, "%.*s", (int)strcspn(why, "\n"), why);
-        else if (!unit && stand_in)
-            gate_lacks(gate, name, limited, "it has %s instead; limit that", stand_in);
-        else if (!unit)
-            gate_lacks(gate, name, limited, "neither side reports it");
-        else if (isnan(unit->p))
-            gate_lacks(gate, name, limited, "%s%s", paired_unit_excuse(unit),
+    for (struct gate_limit *limit = gate->limits; limit < gate->limits + gate->count; limit++) {
+        if (!gate_applies(gate, limit, name) ||
+            (comparison->status == ONE_SIDED && comparison->side == NEW))
+            continue;
+        const struct paired_unit *unit = unit_limited_by(comparison, limit);
+        const char *stand_in = stand_in_for(comparison, limit);
+        if (why) {
+            gate_lacks(gate, limit, name, "%.*s", (int)strcspn(why, "\n"), why);
+        } else if (!unit && stand_in) {
+            gate_lacks(gate, limit, name, "it has %s instead; limit that", stand_in);
+        } else if (!unit) {
+            gate_lacks(gate, limit, name, "neither side reports it");
+        } else if (isnan(unit->p)) {
+            gate_lacks(gate, limit, name, "%s%s", paired_unit_excuse(unit),
                        unit->pairs ? "; it needs -count 2 or more" : "");
-        else
-            gate_judge(gate,
-                       &(struct gate_change){name, unit->unit, unit->values[OLD], unit->values[NEW],
-                                             unit->significant, unit_better(NULL, unit->unit),
-                                             unit->low, unit->high});
+        } else {
+            struct gate_change change = change_of(comparison, name, unit);
+            gate_judge(gate, limit, &change);
+        }
     }
     free(why);
     free(name);

@@ -229,6 +229,7 @@ static bool take_result(struct intake *intake, const struct result *result)
             unit->latest = sample_at(intake, &address, unit);
         struct sample *sample = unit->latest;
         *ARRAY_PUSH(sample->values, sample->count) = measurement->value * unit->factor;
+        sample->iterations += (double)result->iterations;
         track_mixing(sample, &samples->residue, unit->source);
     }
     if (address.group && failures) {

@@ -47,6 +47,7 @@ struct sample {
     struct address address;
     double *values;
     size_t count;
+    double iterations;                /* of all its lines together */
     const struct spelling *spelling;  /* of the first value */
     const struct file_origin *origin; /* of the first value */
     /* What counted it, from `# source UNIT: WORD`, and another if its values disagree; or NULL. */

@@ -9,11 +9,47 @@
 
 enum { ADVICE_LIMIT = 50 };
 
+static bool applies(const struct tables *tables, const struct table_row *row, struct gate *gate,
+                    struct gate_limit *limit)
+{
+    char *name = tuple_label(&tables->samples->rows, row->tuple);
+    bool found = gate_applies(gate, limit, name);
+    free(name);
+    return found;
+}
+
+/* The centre of the cell's row and column in another unit; 0 if there is none. */
+static double centre_in(const struct tables *tables, const struct cell *cell, const char *unit)
+{
+    const struct address *at = &cell->sample->address;
+    const struct cell *other =
+        row_find_cell(table_find_row(tables_find(tables, at->group, unit), at->row), at->column);
+    return other ? other->summary.center : 0;
+}
+
+static struct heap_use heap_use_of(const struct tables *tables, const struct cell *cell)
+{
+    return (struct heap_use){centre_in(tables, cell, "allocs/op"), centre_in(tables, cell, "B/op"),
+                             cell->sample->iterations / (double)cell->sample->count};
+}
+
+static bool is_amortized(const struct tables *tables, const struct table *table,
+                         const struct cell *cell)
+{
+    bool bytes = strcmp(table->unit, "B/op") == 0;
+    if (!bytes && strcmp(table->unit, "allocs/op") != 0)
+        return false;
+    struct heap_use allowed =
+        amortized_allowance(heap_use_of(tables, cell->base), heap_use_of(tables, cell));
+    double rise = cell->summary.center - cell->base->summary.center;
+    return rise > 0 && rise <= (bytes ? allowed.bytes : allowed.allocations);
+}
+
 static void lacks_samples(const struct tables *tables, const struct cell *cell, const char *name,
-                          struct gate *gate)
+                          struct gate *gate, struct gate_limit *limit)
 {
     size_t needed = utest_samples_needed(tables->alpha, ADVICE_LIMIT);
-    gate_lacks(gate, name, cell->sample->address.unit->bytes,
+    gate_lacks(gate, limit, name,
                "need %s %zu samples a side to detect a difference at alpha level %s, and have "
                "%zu and %zu; raise -count",
                needed ? ">=" : ">", needed ? needed : ADVICE_LIMIT, shortest(tables->alpha).text,
@@ -21,44 +57,47 @@ static void lacks_samples(const struct tables *tables, const struct cell *cell, 
 }
 
 static void judge_cell(const struct tables *tables, const struct table *table,
-                       const struct cell *cell, struct gate *gate)
+                       const struct cell *cell, struct gate *gate, struct gate_limit *limit)
 {
     char *name = cell_name(tables, cell);
     const char *sources[2];
     if (cell_mixes_sources(cell, sources))
-        gate_lacks(gate, name, table->unit, "some counts are from %s and some from %s", sources[0],
+        gate_lacks(gate, limit, name, "some counts are from %s and some from %s", sources[0],
                    sources[1]);
     else if (!cell->significant &&
              utest_least_p(cell->base->sample->count, cell->sample->count) > tables->alpha)
-        lacks_samples(tables, cell, name, gate);
+        lacks_samples(tables, cell, name, gate, limit);
     else
-        gate_judge(gate, &(struct gate_change){
-                             .benchmark = name,
-                             .unit = table->unit,
-                             .old = cell->base->summary.center,
-                             .new = cell->summary.center,
-                             .significant = cell->significant,
-                             .better = unit_better(&tables->samples->facts, table->unit),
-                         });
+        gate_judge(gate, limit,
+                   &(struct gate_change){
+                       .benchmark = name,
+                       .unit = table->unit,
+                       .old = cell->base->summary.center,
+                       .new = cell->summary.center,
+                       .significant = cell->significant && !is_amortized(tables, table, cell),
+                       .better = unit_better(&tables->samples->facts, table->unit),
+                   });
     free(name);
 }
 
 static void judge_row(const struct tables *tables, const struct table *table,
                       const struct table_row *row, const struct table_group *group,
-                      struct gate *gate)
+                      struct gate *gate, struct gate_limit *limit)
 {
+    if (!applies(tables, row, gate, limit))
+        return;
     char *name = row_name(tables, row);
     if (group->column_count < 2)
-        gate_lacks(gate, name, table->unit, "its table has no second column to compare with");
+        gate_lacks(gate, limit, name, "its table has no second column to compare with");
     bool has_base = row_find_cell(row, group->columns[0]) != NULL;
     for (size_t i = 0; i < group->column_count; i++) {
         const struct cell *cell = row_find_cell(row, group->columns[i]);
         if (!cell) {
             char *column = tuple_label(&tables->samples->columns, group->columns[i]);
-            gate_lacks(gate, name, table->unit, "it is missing from %s", *column ? column : "\"\"");
+            gate_lacks(gate, limit, name, "it is missing from %s", *column ? column : "\"\"");
             free(column);
         } else if (has_base && i > 0) {
-            judge_cell(tables, table, cell, gate);
+            judge_cell(tables, table, cell, gate, limit);
         }
     }
     free(name);
@@ -78,23 +117,24 @@ static const struct table *find_stand_in(const struct table_group *group, const 
 
 /* Fails each benchmark that has other units, but this one in no column. */
 static void require_unit(const struct tables *tables, const struct table_group *group,
-                         const char *unit, struct gate *gate)
+                         struct gate *gate, struct gate_limit *limit)
 {
+    const char *unit = limit->tidy;
     const struct table *gated = tables_find(tables, group->first->group, unit);
     struct atoms reported = {0};
     for (const struct table *table = group->first; table < group->end; table++) {
         for (const struct table_row *row = table->rows; row < table->rows + table->row_count;
              row++) {
             size_t count = reported.count;
-            if (table_find_row(gated, row->tuple) ||
+            if (table_find_row(gated, row->tuple) || !applies(tables, row, gate, limit) ||
                 atoms_add(&reported, &row->tuple, sizeof row->tuple)->index < count)
                 continue;
             const struct table *stand_in = find_stand_in(group, row->tuple, unit);
             char *name = row_name(tables, row);
             if (stand_in)
-                gate_lacks(gate, name, unit, "it has %s instead; limit that", stand_in->unit);
+                gate_lacks(gate, limit, name, "it has %s instead; limit that", stand_in->unit);
             else
-                gate_lacks(gate, name, unit, "no side reports it; measure it, or use -filter");
+                gate_lacks(gate, limit, name, "no side reports it; measure it, or use -filter");
             free(name);
         }
     }
@@ -136,8 +176,8 @@ void tables_judge(const struct tables *tables, struct gate *gate)
             const struct table *table =
                 tables_find(tables, group.first->group, gate->limits[i].tidy);
             for (size_t row = 0; table && row < table->row_count; row++)
-                judge_row(tables, table, &table->rows[row], &group, gate);
-            require_unit(tables, &group, gate->limits[i].tidy, gate);
+                judge_row(tables, table, &table->rows[row], &group, gate, &gate->limits[i]);
+            require_unit(tables, &group, gate, &gate->limits[i]);
         }
         for (const struct table *table = group.first; table < group.end; table++)
             for (size_t row = 0; row < table->row_count; row++)

@@ -78,6 +78,7 @@ static inline void touch_line(struct miss_model *model, struct miss_core *core, 
         const struct model_block *known = block->user;
         struct miss_counts *counts = &model->counts[known->sites[access->instruction]];
         counts->l1++;
+        counts->l2 += level > LEVEL_L2;
         counts->last_level += level == LEVEL_MEMORY;
     }
 }
@@ -140,6 +141,7 @@ struct miss_counts miss_model_total(const struct miss_model *model)
     for (size_t i = 0; i < model->count; i++) {
         total.branches += model->counts[i].branches;
         total.l1 += model->counts[i].l1;
+        total.l2 += model->counts[i].l2;
         total.last_level += model->counts[i].last_level;
     }
     return total;

@@ -2,6 +2,7 @@
 #include "pprof/symbols/object_parts.h"
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <elfutils/libdwelf.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 bool elf_file_open(const char *path, struct elf_file *file, struct error *err)
 {
@@ -80,6 +82,8 @@ static bool read_segments(struct object *object, struct error *err)
     for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &header); i++) {
         if (header.p_type == PT_GNU_EH_FRAME)
             object->frame_index = header.p_vaddr;
+        if (header.p_type == PT_LOAD)
+            object->end = header.p_vaddr + header.p_memsz;
         if (header.p_type != PT_LOAD || header.p_filesz == 0)
             continue;
         if (header.p_offset > size || header.p_filesz > size - header.p_offset)
@@ -173,6 +177,17 @@ char *build_id_of(const char *path)
     return NULL;
 }
 
+char *object_identify(const char *path)
+{
+    char *id = build_id_of(path);
+    struct buffer content = {0};
+    struct error ignored;
+    if (!id && file_read(path, SIZE_MAX / 2, &content, &ignored))
+        id = xprintf("crc32:%08lx", crc32_z(0, (const Bytef *)content.data, content.size));
+    buffer_free(&content);
+    return id;
+}
+
 unsigned object_machine(const struct object *object)
 {
     return object->machine;
@@ -186,6 +201,11 @@ bool object_is_movable(const struct object *object)
 bool object_is_stripped(const struct object *object)
 {
     return object->stripped;
+}
+
+bool object_spans(const struct object *object, uint64_t address)
+{
+    return address >= object->segments[0].address && address <= object->end;
 }
 
 const struct segment *object_segment_at(const struct object *object, uint64_t address)

@@ -23,6 +23,8 @@ const char *object_path(const struct object *object);
 const char *object_build_id(const struct object *object);
 /* The same for a path, for the caller to free; NULL if it has none or is not ELF. */
 char *build_id_of(const char *path);
+/* The same or, for a file without one, "crc32:" and its checksum; NULL if it cannot be read. */
+char *object_identify(const char *path);
 /* Such as EM_X86_64. */
 unsigned object_machine(const struct object *object);
 /* Whether it may be loaded anywhere: a shared library or a PIE. */
@@ -37,6 +39,8 @@ struct segment {
     bool executable;
 };
 
+/* Whether the address lies between its first segment and the end of its zeroed data. */
+bool object_spans(const struct object *object, uint64_t address);
 /* NULL if nothing is loaded at that address, or from that offset in the file. */
 const struct segment *object_segment_at(const struct object *object, uint64_t address);
 const struct segment *object_segment_at_offset(const struct object *object, uint64_t offset);

@@ -21,6 +21,7 @@ struct object {
     bool movable, stripped;
     struct segment *segments;
     size_t segment_count;
+    uint64_t end;         /* of what it has in memory */
     uint64_t frame_index; /* the address of .eh_frame_hdr, or 0 */
     struct hash texts;
     struct hash unit_verdicts; /* a Dwarf_CU's address to its enum optimization */

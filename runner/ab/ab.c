@@ -19,6 +19,7 @@ struct ab {
     struct instruments instruments[SIDES];
     struct sides sides;
     struct matches matches;
+    struct code_evidence evidence;
     size_t step, steps;
     uint64_t start_ns;
 };
@@ -98,7 +99,8 @@ static bool compare(struct ab *ab, const struct match *match, size_t cpu_index, 
     struct comparison *comparison = ARRAY_PUSH(run->comparisons, run->count);
     struct paired_job paired = {.options = &ab->options,
                                 .instruments = ab->instruments,
-                                .loaded = run->loaded,
+                                .evidence = &ab->evidence,
+                                .benchmark_count = ab->steps,
                                 .progress = show_progress,
                                 .context = ab};
     comparison->name = xstrdup(match->name);
@@ -112,6 +114,9 @@ static bool compare(struct ab *ab, const struct match *match, size_t cpu_index, 
             comparison->side = !side;
         }
     }
+    if (comparison->status == ONE_SIDED && comparison->side == NEW && run->gate->count)
+        notes_add(&comparison->notes,
+                  "%s is only in new, so the gate has nothing to hold it against.", match->name);
     show_progress(ab, 0);
     if (comparison->status == COMPARED)
         paired_job_measure(&paired, comparison);
@@ -148,7 +153,8 @@ enum instrument_status ab_measure(const struct ab_options *options,
                                .gate = options->gate,
                                .with_cpu = options->run.cpus.count > 1,
                                .one_program = options->sides.column != NULL};
-    struct ab ab = {.options = *options, .listener = listener, .run = run};
+    struct ab ab = {
+        .options = *options, .listener = listener, .run = run, .evidence.loaded = run->loaded};
     enum instrument_status status = prepare(&ab, err);
     for (size_t i = 0; options->run.list && i < ab.matches.count; i++)
         strings_add(&run->names, ab.matches.items[i].name);
@@ -161,6 +167,7 @@ enum instrument_status ab_measure(const struct ab_options *options,
         paired_run_conclude(run);
     for (int side = OLD; side < SIDES; side++)
         instruments_free(&ab.instruments[side]);
+    code_evidence_free(&ab.evidence);
     matches_free(&ab.matches);
     sides_close(&ab.sides);
     buffer_free(&ab.events);

@@ -3,14 +3,14 @@
 
 #include "analysis/compare/paired_run.h"
 #include "runner/ab/options.h"
-#include "runner/instruments/instrument.h"
+#include "runner/ab/same_code.h"
 
-/* The pointers to instruments and to what was loaded are to one for each side. */
 struct paired_job {
     const struct ab_options *options;
-    struct job jobs[SIDES]; /* the instruments may narrow their CPUs */
-    const struct instruments *instruments;
-    struct loaded *loaded;
+    struct job jobs[SIDES];                /* the instruments may narrow their CPUs */
+    const struct instruments *instruments; /* one for each side */
+    struct code_evidence *evidence;
+    size_t benchmark_count; /* of the whole run, which shares alpha among them */
     /* After each pair, with a guess at the time that this benchmark still needs. */
     void (*progress)(void *context, uint64_t left_ns);
     void *context;

@@ -34,6 +34,7 @@ struct pair {
 };
 
 struct batch_facts {
+    uint64_t ops; /* a target may run another number than it was asked to */
     uint64_t timed_ns, effort_ns;
     uint64_t absent_ns; /* since the side's previous batch */
     bool alone;         /* one thread ran it, and never slept */
@@ -76,11 +77,12 @@ static bool run(struct pair *pair, int side, uint64_t ops, bool counts, struct b
         wall_ns = batch.own_cpu_ns;
     }
     target_record(&own->target, &batch, counts);
-    *facts = (struct batch_facts){batch.timed_ns, pace_effort(batch.timed_ns, wall_ns) + 1,
+    *facts = (struct batch_facts){batch.iterations, batch.timed_ns,
+                                  pace_effort(batch.timed_ns, wall_ns) + 1,
                                   batch.start_ns - own->stop_ns, alone};
-    own->ops += ops;
+    own->ops += batch.iterations;
     own->stop_ns = batch.stop_ns;
-    own->recent_ops = fading * own->recent_ops + (double)ops;
+    own->recent_ops = fading * own->recent_ops + (double)batch.iterations;
     own->recent_ns = fading * own->recent_ns + (double)facts->effort_ns;
     return true;
 }
@@ -127,7 +129,7 @@ static bool warm_up(struct pair *pair, int first)
         full += is_full;
         for (int side = OLD; side < SIDES; side++) {
             alone[side] += is_full && facts[side].alone;
-            if (pair->sides[side].ops == ops)
+            if (pair->sides[side].ops == facts[side].ops)
                 pair->sides[side].first_op_ns = op_ns(pair, side);
         }
         if (longer_ns >= LONG_OP_NS)
@@ -152,8 +154,8 @@ static bool take_turn(struct pair *pair, int side, uint64_t lead_in, uint64_t op
     /* On a busy machine, other programs come between two turns and take the caches too. */
     bool again = pair->last == side && lead.absent_ns + slice.absent_ns < MILLISECOND / 2;
     if (ops)
-        *ARRAY_PUSH(own->log.slices, own->log.count) =
-            (struct logged_slice){(double)slice.timed_ns / (double)ops, ops, own->ops, again};
+        *ARRAY_PUSH(own->log.slices, own->log.count) = (struct logged_slice){
+            (double)slice.timed_ns / (double)slice.ops, slice.ops, own->ops, again};
     pair->last = side;
     return true;
 }
@@ -277,7 +279,7 @@ static void note_facts(struct pair *pair, struct pair_facts *facts)
                           ? MAX(facts->span, log->slices[i].ops)
                           : log->slices[i].end - log->slices[0].end + log->slices[0].ops;
     for (int side = OLD; side < SIDES; side++) {
-        facts->op_ns[side] = sides[side].effort_ns / (double)facts->timing.iterations;
+        facts->op_ns[side] = sides[side].effort_ns / (double)sides[side].target.timing.iterations;
         steady &= sides[side].first_op_ns < like_the_first * facts->op_ns[side];
         if (pair->plan->unbroken && pair->kind != WHOLE_PROCESS)
             facts->period = MAX(facts->period, slice_log_period(&sides[side].log));

@@ -45,12 +45,15 @@ static struct program *open_side(const struct sides *sides, int side,
         struct program *again = program_open(old->path, env, run, err);
         if (again && old->build_command)
             again->build_command = xstrdup(old->build_command);
+        if (again)
+            strings_extend(&again->padded, &old->padded);
         return again;
     }
     if (is_source(options)) {
         struct build build = {.cc = programs ? options->cc.items[side] : NULL,
                               .files = options->files,
                               .link_args = options->link_args,
+                              .padded = !run->list,
                               .echo = run->verbose ? run->echo : NULL};
         return build_program(&build, env, run->timeout_ns, err);
     }

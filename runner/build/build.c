@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/secrets.h"
+#include "runner/build/padding.h"
 #include "runner/process/install.h"
 #include "runner/process/process.h"
 
@@ -147,15 +148,13 @@ static char *output_path(const struct build *build, struct error *err)
 }
 
 /* A compiler that is killed leaves its temporary files, so they get a folder that goes with us. */
-static bool compile(const struct strings *command, struct error *err)
+static bool compile(const struct strings *command, struct strings *env, struct error *err)
 {
     char *folder = temp_dir_new(err);
     if (!folder)
         return false;
-    struct strings env = {0};
-    strings_adopt(&env, xprintf("TMPDIR=%s", folder));
-    bool ok = process_run(&(struct spawn){.argv = command->items, .env = &env}, err);
-    strings_free(&env);
+    strings_adopt(env, xprintf("TMPDIR=%s", folder));
+    bool ok = process_run(&(struct spawn){.argv = command->items, .env = env}, err);
     remove_tree(folder);
     free(folder);
     return ok;
@@ -164,19 +163,25 @@ static bool compile(const struct strings *command, struct error *err)
 struct program *build_program(const struct build *build, const struct strings *env,
                               uint64_t timeout_ns, struct error *err)
 {
-    struct strings command = {0};
+    struct strings command = {0}, build_env = {0};
     struct program *program = NULL;
     char *output = output_path(build, err);
-    if (output && compose(build, output, &command, err)) {
+    char *links = output && build->padded ? padding_prepare(&build_env, err) : NULL;
+    if (output && (links || !build->padded) && compose(build, output, &command, err)) {
         if (build->echo)
             show(build, &command);
-        if (compile(&command, err))
+        if (compile(&command, &build_env, err))
             program = program_new(output, env, timeout_ns, err);
         else
             error_prepend(err, "cannot build %s", build->files[0]);
     }
     if (program)
         program->build_command = secrets_mask(build->cc ? build->cc : DEFAULT_CC);
+    if (program && links)
+        padding_collect(links, program);
+    remove_tree(links);
+    free(links);
+    strings_free(&build_env);
     strings_free(&command);
     free(output);
     return program;

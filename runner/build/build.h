@@ -8,6 +8,7 @@ struct build {
     char *const *files; /* both end with NULL */
     char *const *link_args;
     const char *output;             /* NULL for a file that goes when cperf ends */
+    bool padded;                    /* it is also linked at other offsets */
     void (*echo)(const char *line); /* if not NULL, is shown the command */
 };
 

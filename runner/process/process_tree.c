@@ -20,7 +20,8 @@ enum stat_field {
     STAT_REAPED_MINOR_FAULTS,
     STAT_MAJOR_FAULTS,
     STAT_REAPED_MAJOR_FAULTS,
-    STAT_REAPED_USER_TICKS = 16,
+    STAT_SYSTEM_TICKS = 15,
+    STAT_REAPED_USER_TICKS,
     STAT_REAPED_SYSTEM_TICKS,
     STAT_THREADS = 20,
     STAT_RSS_PAGES = 24,
@@ -58,6 +59,7 @@ static bool read_member(pid_t pid, struct tree_member *member)
             .ended = zombie && fields[STAT_THREADS] <= 1,
             .threads = fields[STAT_THREADS] - zombie,
             .rss_bytes = fields[STAT_RSS_PAGES] * (uint64_t)sysconf(_SC_PAGESIZE),
+            .kernel_ns = fields[STAT_SYSTEM_TICKS] * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)),
             .own = {clock_getcpuclockid(pid, &clock) == 0 ? clock_read(clock) : 0,
                     fields[STAT_MINOR_FAULTS] + fields[STAT_MAJOR_FAULTS]},
             .reaped = {ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)),
@@ -66,6 +68,13 @@ static bool read_member(pid_t pid, struct tree_member *member)
     }
     free(stat);
     return found && member->own.cpu_ns + member->threads > 0;
+}
+
+uint64_t process_kernel_ns(pid_t pid)
+{
+    struct tree_member member = {0};
+    read_member(pid, &member);
+    return member.kernel_ns;
 }
 
 /* For the caller to free. */

@@ -15,7 +15,7 @@ struct spent {
 struct tree_member {
     pid_t pid, parent;
     bool ended; /* and waits to be reaped */
-    uint64_t threads, rss_bytes;
+    uint64_t threads, rss_bytes, kernel_ns;
     struct spent own, reaped; /* by itself, and by the children that it waited for */
 };
 
@@ -38,6 +38,9 @@ void process_tree_free(struct process_tree *tree);
 
 /* The most that the process has had resident since its exec; 0 if it is gone. */
 uint64_t process_peak_rss(pid_t pid);
+
+/* The time that the process has spent in the kernel; 0 if it is gone. */
+uint64_t process_kernel_ns(pid_t pid);
 
 /* Adds the files that the process has mapped as code; none if it is gone. */
 void process_code_files(pid_t pid, struct strings *paths);

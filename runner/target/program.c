@@ -23,6 +23,7 @@ void program_free(struct program *program)
     free(program->allocator);
     free(program->build_command);
     strings_free(&program->env);
+    strings_free(&program->padded);
     free(program->path);
     free(program);
 }

@@ -13,11 +13,12 @@ struct benchmark {
 
 struct program {
     const struct target_type *type;
-    const void *details; /* borrowed, and known only to the type */
-    char *path;          /* absolute */
-    struct strings env;  /* KEY=VALUE for its workers */
-    char *build_command; /* the compiler and its flags, masked, if cperf built it; else NULL */
-    char *allocator;     /* the object whose malloc it uses */
+    const void *details;   /* borrowed, and known only to the type */
+    char *path;            /* absolute */
+    struct strings env;    /* KEY=VALUE for its workers */
+    char *build_command;   /* the compiler and its flags, masked, if cperf built it; else NULL */
+    char *allocator;       /* the object whose malloc it uses */
+    struct strings padded; /* the paths of its other links, if any: see runner/build/padding.h */
     struct code_files *code;
     uint32_t sanitizers, heap_gaps;
     struct benchmark *benchmarks;

@@ -110,8 +110,8 @@ TEST(stopping_at_a_precision_keeps_false_alarms_at_alpha)
     uint64_t random = 1;
     int alarms = 0;
     for (int try = 0; try < 3000; try++) {
-        struct comparison comparison = {.precision = 0.005};
-        while (comparison.pair_count < 10 || !comparison_is_precise(&comparison, 0.05))
+        struct comparison comparison = {.sequential = true};
+        while (comparison.pair_count < 10 || !comparison_is_precise(&comparison, 0.005, 0.05))
             add_pair(&comparison, 100, 100 * exp(0.01 * normal(&random)));
         comparison_summarize(&comparison, 0.05);
         const struct paired_unit *time = comparison_unit(&comparison, "ns/op");

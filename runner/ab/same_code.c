@@ -1,0 +1,215 @@
+/* Traces both sides over the same ops, and compares what they ran. */
+#include "runner/ab/same_code.h"
+
+#include "base/clock.h"
+#include "counters/model/misses.h"
+#include "runner/build/padding.h"
+#include "runner/process/process_tree.h"
+#include "runner/target/pace.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#define SHORT_TRACE_NS (1.0 * MILLISECOND)
+/* Tracing a longer op would cost more than the horizon that it might save. */
+#define LONGEST_TRACED_OP_NS (100.0 * MILLISECOND)
+/* Counts that differ by less, as where a path depends on an address, are the same work. */
+#define SAME_WORK 0.005
+/* Enough to fill and to miss the largest cache. */
+#define MODELLED_INSTRUCTIONS 5e6
+/* Another cause is ruled out if it could explain at most this share of a change. */
+#define MINOR_SHARE 0.33
+/* The kernel's time is known to two of its ticks. */
+#define KERNEL_TIME_GRAIN_NS (20.0 * MILLISECOND)
+/* What a miss costs where nothing hides it. */
+static const struct {
+    double branch, l1, l2, last_level;
+} miss_ns = {5, 3, 10, 80};
+
+struct traced_side {
+    struct fingerprint fingerprint;
+    struct miss_counts misses;
+    uint64_t ops, kernel_ns;
+    size_t threads;
+    bool denormals;
+};
+
+struct traced_ops {
+    uint64_t warm_up_ops, ops;
+    bool models;
+};
+
+static bool run_traced(struct target *target, struct tracer *tracer, uint64_t *ops,
+                       struct trace_counts *counts, struct error *err)
+{
+    struct wire_batch batch;
+    trace_counts_free(counts);
+    if (!target_run(target, *ops, WIRE_RUN_MODEL, &batch, err))
+        return false;
+    target_record(target, &batch, true);
+    *ops = batch.iterations;
+    return tracer_take(tracer, counts, err);
+}
+
+static bool trace_target(struct target *target, struct traced_ops plan, struct miss_model *model,
+                         struct function_digests *digests, struct traced_side *traced)
+{
+    struct error err;
+    struct trace_counts counts = {0};
+    struct trace_sink sink = model ? miss_model_sink(model) : (struct trace_sink){0};
+    const struct wire_hello *hello = &target->hello;
+    struct tracer *tracer =
+        tracer_open(target->pid, &(struct trace_options){.detail = TRACE_SITES}, &err);
+    bool ok =
+        tracer &&
+        tracer_set_harness(tracer, target->pid, hello->harness_start, hello->harness_end, &err) &&
+        (!model || tracer_set_sink(tracer, &sink, &err)) &&
+        run_traced(target, tracer, &plan.warm_up_ops, &counts, &err);
+    if (model)
+        miss_model_start(model);
+    uint64_t kernel_ns = process_kernel_ns(target->pid);
+    ok = ok && run_traced(target, tracer, &plan.ops, &counts, &err) &&
+         fingerprint_take(&traced->fingerprint, &counts, digests);
+    traced->ops = plan.ops;
+    traced->threads = counts.thread_count;
+    traced->kernel_ns = process_kernel_ns(target->pid) - kernel_ns;
+    if (model)
+        traced->misses = miss_model_total(model);
+    trace_counts_free(&counts);
+    if (tracer)
+        tracer_close(tracer);
+    return ok;
+}
+
+/* A failure only leaves the question open: if it is the benchmark's, a pair will meet it too. */
+static bool trace_sides(struct code_evidence *evidence, const struct job jobs[SIDES],
+                        struct traced_ops plan, struct traced_side traced[SIDES])
+{
+    struct error err;
+    struct geometry geometry = geometry_fixed;
+    bool ok = !plan.models || geometry_read(GEOMETRY_SYSFS, &geometry, &err);
+    for (int side = OLD; ok && side < SIDES; side++) {
+        struct miss_model *model = plan.models ? miss_model_new(true, &geometry) : NULL;
+        struct target target;
+        fingerprint_free(&traced[side].fingerprint);
+        bool opened = target_open(&target, &jobs[side], &(struct launch){.extra_pass = true}, &err);
+        ok = opened && trace_target(&target, plan, model, &evidence->digests[side], &traced[side]);
+        ok = opened && target_finish(&target, NULL, &err) && ok;
+        target_close(&target);
+        miss_model_free(model);
+    }
+    return ok && traced[OLD].ops == traced[NEW].ops;
+}
+
+static bool same_strings(const struct strings *a, const struct strings *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = strcmp(a->items[i], b->items[i]) == 0;
+    return same;
+}
+
+/* Whether the sides load the same files. Those in which they differ may hold callees. */
+static bool compare_files(struct code_evidence *evidence)
+{
+    bool same = evidence->loaded[OLD].ids.count > 0;
+    for (int side = OLD; side < SIDES; side++) {
+        const struct loaded *own = &evidence->loaded[side];
+        for (size_t i = 0; i < own->ids.count; i++) {
+            if (strings_has(&evidence->loaded[!side].ids, own->ids.items[i]))
+                continue;
+            same = false;
+            function_digests_add_library(&evidence->digests[side], own->paths.items[i]);
+        }
+    }
+    return same;
+}
+
+static void compare_traces(struct code_evidence *evidence, const struct job jobs[SIDES],
+                           const struct traced_side traced[SIDES], struct code_likeness *likeness)
+{
+    const struct fingerprint *old = &traced[OLD].fingerprint, *new = &traced[NEW].fingerprint;
+    uint64_t placements[SIDES];
+    unsigned offsets[SIDES];
+    for (int side = OLD; side < SIDES; side++)
+        placements[side] = fingerprint_placement(&traced[side].fingerprint,
+                                                 &evidence->digests[side], jobs[side].program->path,
+                                                 &jobs[side].program->padded, &offsets[side]);
+    likeness->same &=
+        old->code ==
+        new->code &&fabs((double)new->instructions / (double)old->instructions - 1) <= SAME_WORK;
+    likeness->shifted = likeness->same && placements[OLD] != placements[NEW];
+    likeness->offsets = MIN(offsets[OLD], offsets[NEW]);
+    likeness->instructions_per_op = (double)old->instructions / (double)traced[OLD].ops;
+    if (old->hot_count && new->hot_count)
+        likeness->rotation =
+            (unsigned)((old->hot->start - new->hot->start) % LINE_BYTES / PADDING_STEP);
+}
+
+struct code_likeness code_compare(struct code_evidence *evidence, const struct job jobs[SIDES],
+                                  const struct pair_facts *pair)
+{
+    const struct program *old = jobs[OLD].program, *new = jobs[NEW].program;
+    /* A command's arguments may send the same files down any path. */
+    bool alike = (old->type->has_harness || old->type->opaque) &&
+                 same_strings(&old->env, &new->env) &&
+                 strcmp(jobs[OLD].benchmark->name, jobs[NEW].benchmark->name) == 0;
+    bool identical = compare_files(evidence) && alike;
+    double op_ns = fmax(pair->op_ns[OLD], pair->op_ns[NEW]);
+    struct code_likeness likeness = {.same = identical};
+    if (identical || !old->type->has_harness || !new->type->has_harness ||
+        (!alike && !old->padded.count) || op_ns > LONGEST_TRACED_OP_NS)
+        return likeness;
+    uint64_t ops = pace_grow(op_ns, SHORT_TRACE_NS, job_threads(&jobs[OLD]), UINT64_MAX);
+    struct traced_side traced[SIDES] = {0};
+    if (trace_sides(evidence, jobs, (struct traced_ops){ops, ops, false}, traced)) {
+        likeness.same = alike;
+        compare_traces(evidence, jobs, traced, &likeness);
+    }
+    likeness.shifted &= pair->kind == ONE_BUSY_THREAD;
+    fingerprint_free(&traced[OLD].fingerprint);
+    fingerprint_free(&traced[NEW].fingerprint);
+    return likeness;
+}
+
+static double gap(uint64_t a, uint64_t b)
+{
+    return (double)(MAX(a, b) - MIN(a, b));
+}
+
+static bool ran_alike(const struct traced_side traced[SIDES], double change_ns)
+{
+    const struct traced_side *old = &traced[OLD], *new = &traced[NEW];
+    double minor_ns = MINOR_SHARE * fabs(change_ns) * (double)old->ops;
+    double misses_ns = miss_ns.branch * gap(old->misses.branches, new->misses.branches) +
+                       miss_ns.l1 * gap(old->misses.l1, new->misses.l1) +
+                       miss_ns.l2 * gap(old->misses.l2, new->misses.l2) +
+                       miss_ns.last_level * gap(old->misses.last_level, new->misses.last_level);
+    return old->fingerprint.code == new->fingerprint.code &&
+           old->fingerprint.counts == new->fingerprint.counts && old->threads == 1 &&
+           new->threads == 1 && !old->denormals &&
+           !new->denormals &&misses_ns <= minor_ns &&gap(old->kernel_ns, new->kernel_ns) <=
+               fmax(minor_ns, KERNEL_TIME_GRAIN_NS);
+}
+
+/* The models are slow, so they see only the first of the ops. */
+bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES],
+                     const struct code_likeness *likeness, uint64_t ops, double change_ns)
+{
+    uint64_t modelled = pace_grow(likeness->instructions_per_op, MODELLED_INSTRUCTIONS, 1, ops);
+    struct traced_side traced[SIDES] = {0};
+    bool moved =
+        trace_sides(evidence, jobs, (struct traced_ops){modelled, modelled, true}, traced) &&
+        ran_alike(traced, change_ns) &&
+        trace_sides(evidence, jobs, (struct traced_ops){1, ops, false}, traced) &&
+        ran_alike(traced, change_ns);
+    fingerprint_free(&traced[OLD].fingerprint);
+    fingerprint_free(&traced[NEW].fingerprint);
+    return moved;
+}
+
+void code_evidence_free(struct code_evidence *evidence)
+{
+    function_digests_free(&evidence->digests[OLD]);
+    function_digests_free(&evidence->digests[NEW]);
+}

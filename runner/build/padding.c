@@ -1,0 +1,69 @@
+/* Puts ld.sh in the compiler's way, and finds the links that it made of a program. */
+#include "runner/build/padding.h"
+
+#include "base/cleanup.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "pprof/symbols/object.h"
+#include "runner/process/install.h"
+#include "runner/target/target.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *padding_prepare(struct strings *env, struct error *err)
+{
+    char *linker = install_path("libexec/cperf/ld", err);
+    char *folder = linker ? temp_dir_new(err) : NULL;
+    const char *before = getenv("COMPILER_PATH");
+    if (folder) {
+        *strrchr(linker, '/') = '\0';
+        strings_adopt(env, xprintf("COMPILER_PATH=%s%s%s", linker, before && *before ? ":" : "",
+                                   before ? before : ""));
+        strings_adopt(env, xprintf("CPERF_PADDING=%s", folder));
+    }
+    free(linker);
+    return folder;
+}
+
+/* Beside the program, `$ORIGIN` and paths from /proc/self/exe lead where they do for it. */
+static bool place_link(const char *links, unsigned bytes, struct program *program)
+{
+    const char *name = strrchr(program->path, '/') + 1;
+    char *source = xprintf("%s/%u", links, bytes);
+    char *path = xprintf("%.*s.%s+%u.%d", (int)(name - program->path), program->path, name, bytes,
+                         (int)getpid());
+    struct buffer content = {0};
+    struct error ignored;
+    cleanup_add_path(path);
+    bool ok = file_read(source, SIZE_MAX / 2, &content, &ignored) &&
+              file_write(path, content.data, content.size, &ignored) && chmod(path, S_IRWXU) == 0;
+    if (ok)
+        strings_add(&program->padded, path);
+    buffer_free(&content);
+    free(source);
+    free(path);
+    return ok;
+}
+
+void padding_collect(const char *folder, struct program *program)
+{
+    char *id = program->type->has_harness ? object_identify(program->path) : NULL;
+    DIR *entries = id ? opendir(folder) : NULL;
+    for (struct dirent *entry; entries && !program->padded.count && (entry = readdir(entries));) {
+        char *links = xprintf("%s/%s", folder, entry->d_name), *plain = xprintf("%s/0", links);
+        char *own_id = *entry->d_name == '.' ? NULL : object_identify(plain);
+        bool ok = own_id && strcmp(own_id, id) == 0;
+        for (unsigned link = 1; ok && link <= PADDED_LINKS; link++)
+            ok = place_link(links, link * PADDING_STEP, program);
+        if (!ok)
+            strings_free(&program->padded);
+        free(own_id);
+        free(plain);
+        free(links);
+    }
+    if (entries)
+        closedir(entries);
+    free(id);
+}
