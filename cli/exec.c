@@ -61,6 +61,7 @@ static int exec_main(int argc, char **argv)
         {exec_flags, &options},
         {counter_flags, &options.run.counters},
         {cpu_profile_flags, &options.run.profiles},
+        {count_profile_flags, &options.run.profiles},
         {0},
     };
     struct operands operands;

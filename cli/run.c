@@ -22,9 +22,7 @@ static const struct flag build_flags[] = {
     {0},
 };
 
-static const struct flag other_profile_flags[] = {
-    {"countprofile", "FILE", flag_output, offsetof(struct profile_options, count_path),
-     "write how often each instruction ran, for pprof"},
+static const struct flag heap_flags[] = {
     {"memprofile", "FILE", flag_output, offsetof(struct profile_options, heap_path),
      "write a heap profile, for pprof"},
     {"memprofilerate", "BYTES", flag_positive, offsetof(struct profile_options, heap_rate),
@@ -64,7 +62,8 @@ static int run(int argc, char **argv, bool builtin)
         {runner_flags, options},
         {counter_flags, &options->counters},
         {cpu_profile_flags, &options->profiles},
-        {other_profile_flags, &options->profiles},
+        {count_profile_flags, &options->profiles},
+        {heap_flags, &options->profiles},
         {build_flags, &request.build},
         {0},
     };

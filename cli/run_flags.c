@@ -153,6 +153,12 @@ const struct flag counter_flags[] = {
     {0},
 };
 
+const struct flag count_profile_flags[] = {
+    {"countprofile", "FILE", flag_output, offsetof(struct profile_options, count_path),
+     "write how often each instruction ran, for pprof"},
+    {0},
+};
+
 const struct flag cpu_profile_flags[] = {
     {"cpuprofile", "FILE", flag_output, offsetof(struct profile_options, cpu_path),
      "write a sampled profile, for pprof"},

@@ -4,9 +4,10 @@
 #include "cli/flags.h"
 #include "runner/target/options.h"
 
-extern const struct flag runner_flags[];      /* into struct run_options */
-extern const struct flag counter_flags[];     /* into struct counter_options */
-extern const struct flag cpu_profile_flags[]; /* into struct profile_options */
+extern const struct flag runner_flags[];        /* into struct run_options */
+extern const struct flag counter_flags[];       /* into struct counter_options */
+extern const struct flag cpu_profile_flags[];   /* into struct profile_options */
+extern const struct flag count_profile_flags[]; /* likewise */
 
 flag_parser flag_benchtime; /* struct benchtime */
 

@@ -21,7 +21,6 @@ $(BUILD)/tests/fuzz/worker_fuzz: private override LDFLAGS += \
 	-Wl,--wrap=process_start,--wrap=process_stop
 
 test: $(if $(call only,tests/cli/test_fuzz_inputs.py),$(FUZZ_SOURCES:%.c=$(BUILD)/%))
-bench: $(if $(call only,tests/bench/bench_readers.py),$(BUILD)/tests/fuzz/callgrind_fuzz)
 
 .PHONY: fuzz fuzzers
 fuzzers:

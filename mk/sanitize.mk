@@ -14,7 +14,7 @@ endef
 
 .PHONY: test-asan test-tsan
 
-# These stay plain, as tests count their allocations and run them under valgrind. The decoders in them
+# These stay plain, as tests count their allocations and trace them. The decoders in them
 # are instrumented in their own tests and in the fuzz targets.
 MEASURED := $(BUILT_IN:$(BUILD)/%=%) bin/verify-decode
 

@@ -1,10 +1,10 @@
-/* The names in an exact profile, which callgrind counts. */
+/* The names in an exact profile, which the tracer counts. */
 #pragma once
 
 /*
- * The sample types. Each sample has one location. An instruction has one
- * sample with its executions and misses, and one more for each address that it jumped to or
- * called, with that address as the numeric label EXACT_TARGET. A tail call is a jump.
+ * The sample types. An instruction has a sample with its executions for each stack of calls that
+ * led to it. Its misses stand in a sample without callers, and so do its jumps and calls: one for
+ * each address that it went to, which is the numeric label EXACT_TARGET. A tail call is a jump.
  */
 #define EXACT_INSTRUCTIONS "instructions"
 #define EXACT_JUMPS "jumps-taken"

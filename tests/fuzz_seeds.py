@@ -45,7 +45,7 @@ def benchfmt():
         )
 
     short = "\ufeffcpu: x\r\nBenchmarkA 1 1e3 ns/op -0x1p3 B/op\r\ncpu:\nBenchmarkA 1 NaN x"
-    both = parts(side(100, "pmu"), side(200, "callgrind"))
+    both = parts(side(100, "pmu"), side(200, "tracer"))
     return [both, both + b"\n", parts(short, "pkg: b\nBenchmarkA-2 1 0 ns/op")]
 
 
@@ -96,15 +96,6 @@ def criterion():
         parts(about, '{"iters": [1.0, 2.0, 3.0], "times": [10.0, 20.5, 3e1]}'),
         parts('{"full_id": "a-1", "throughput": {"Bits": 8}}', "[[1, 2], [3, 4]]"),
     ]
-
-
-def callgrind():
-    dump = (
-        "positions: instr\nevents: Ir Dr Dw D1mr DLmw Bc Bcm\nob=/a\nfn=f\n0x10 5 0 5 1 1 2 1\n"
-        "cob=/c\ncalls=5 0x90\n0x10 900\n0x15 50\njcnd=40/50 0x15\n0x15\njump=1 0x10\n0x15\n"
-        "ob=/c\n0x90 5\ntotals: 60\n"
-    )
-    return [parts(dump, dump)]
 
 
 def profile():
@@ -207,7 +198,6 @@ def varints():
 
 SEEDS = {
     "benchfmt": benchfmt,
-    "callgrind": callgrind,
     "code": code,
     "criterion": criterion,
     "elf": elf,

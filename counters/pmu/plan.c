@@ -8,9 +8,8 @@
 const char *origin_name(enum origin origin)
 {
     static const char *const names[] = {
-        [FROM_NOWHERE] = "none",        [FROM_PMU] = "pmu",
-        [FROM_SOFTWARE] = "software",   [FROM_RUSAGE] = "rusage",
-        [FROM_CALLGRIND] = "callgrind", [FROM_CLOCK] = "clock",
+        [FROM_NOWHERE] = "none",  [FROM_PMU] = "pmu",       [FROM_SOFTWARE] = "software",
+        [FROM_RUSAGE] = "rusage", [FROM_TRACER] = "tracer", [FROM_CLOCK] = "clock",
     };
     return names[origin];
 }
@@ -34,7 +33,7 @@ static enum origin stand_in(const struct counter *counter)
     bool modelled = is_hardware(counter, PERF_COUNT_HW_INSTRUCTIONS) ||
                     is_hardware(counter, PERF_COUNT_HW_BRANCH_MISSES) ||
                     is_hardware(counter, PERF_COUNT_HW_CACHE_MISSES);
-    return modelled ? FROM_CALLGRIND : FROM_NOWHERE;
+    return modelled ? FROM_TRACER : FROM_NOWHERE;
 }
 
 static enum origin choose_hardware(struct counter *counter, const struct pmu *pmu,

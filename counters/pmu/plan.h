@@ -9,11 +9,11 @@ enum origin {
     FROM_PMU,
     FROM_SOFTWARE,
     FROM_RUSAGE,
-    FROM_CALLGRIND,
+    FROM_TRACER,
     FROM_CLOCK,
 };
 
-/* none, pmu, software, rusage, callgrind or clock. */
+/* none, pmu, software, rusage, tracer or clock. */
 const char *origin_name(enum origin origin);
 
 struct counter {

@@ -14,10 +14,6 @@
 
 #define DELETED_SUFFIX " (deleted)"
 
-/* Where files that no process had are put: far from programs, libraries and one another. */
-#define SPARE_ADDRESSES (UINT64_C(1) << 44)
-#define SPARE_STEP (UINT64_C(1) << 34)
-
 /* A region as one process has it. */
 struct placement {
     uint64_t start, limit;
@@ -33,7 +29,6 @@ struct code_map {
     struct hash processes; /* a pid to a struct process */
     struct hash objects;   /* a file's identity to its object, which may be NULL */
     struct hash regions;   /* object, offset, size and path to a struct region */
-    uint64_t spares_used;
 };
 
 struct code_map *code_map_new(void)
@@ -203,26 +198,4 @@ struct code_address code_map_find(struct code_map *map, pid_t pid, uint64_t addr
                                          address - place->start + place->region->start};
     }
     return (struct code_address){NULL, address};
-}
-
-struct code_address code_map_find_in_file(struct code_map *map, const char *path, uint64_t address)
-{
-    for (const struct region *it = hash_first(&map->regions); it; it = hash_next(it)) {
-        if (it->object && address + it->bias - it->start < it->limit - it->start &&
-            strcmp(it->path, path) == 0)
-            return (struct code_address){it, address + it->bias};
-    }
-    struct object *object = object_at_path(map, path);
-    const struct segment *code = object ? object_segment_at(object, address) : NULL;
-    if (!code || !code->executable)
-        return (struct code_address){NULL, address};
-
-    uint64_t page = (uint64_t)getpagesize();
-    uint64_t start = code->address - code->address % page;
-    uint64_t limit = (code->address + code->size + page - 1) / page * page;
-    uint64_t bias =
-        object_is_movable(object) ? SPARE_ADDRESSES + SPARE_STEP * map->spares_used++ : 0;
-    const struct region *region = region_for(map, object, path, start + bias, limit + bias,
-                                             code->offset - code->address % page);
-    return (struct code_address){region, address + region->bias};
 }

@@ -37,5 +37,3 @@ void code_map_forget(struct code_map *map, pid_t pid);
 
 /* A run-time address of a process, which may have ended since its mappings were added. */
 struct code_address code_map_find(struct code_map *map, pid_t pid, uint64_t address);
-/* An address as objdump shows it. A file that no process had gets a free place of its own. */
-struct code_address code_map_find_in_file(struct code_map *map, const char *path, uint64_t address);

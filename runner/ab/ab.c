@@ -49,6 +49,7 @@ static void add_events_for(struct ab *ab, const char *unit)
 static void choose_events(struct ab *ab)
 {
     struct counter_options *counters = &ab->options.run.counters;
+    counters->all_ops = true;
     if (counters->events && strcmp(counters->events, "none") == 0)
         return;
     add_events(ab, counters->events);

@@ -7,6 +7,8 @@
 #include "runner/explain/profiles.h"
 #include "runner/explain/saved.h"
 
+#include <sys/param.h>
+
 struct explainer {
     const struct ab_listener *listener;
     struct report *report;
@@ -27,18 +29,24 @@ static bool add_explanation(struct explainer *explainer, const struct ab_event *
            explainer->listener->finished(explainer->listener->context, event, err);
 }
 
-/* A profile's count is one measurement, so it stands in one pair and has no interval. */
+/* A count that repeats stands in one pair. One that varies gets a pair a part, for an interval. */
 static void add_instructions(struct comparison *comparison, const struct job_profiles taken[SIDES],
-                             double alpha)
+                             const char *source, double alpha)
 {
-    if (!taken[OLD].counts || !taken[NEW].counts || comparison_unit(comparison, "instructions/op"))
+    const char *unit = "instructions/op";
+    if (!taken[OLD].counts || !taken[NEW].counts || comparison_unit(comparison, unit))
         return;
-    bool diverged = taken[OLD].diverged || taken[NEW].diverged;
-    const char *unit = diverged ? "sim-instructions/op" : "instructions/op";
-    for (int side = OLD; side < SIDES; side++) {
-        result_set(&comparison->pairs[0].sides[side], unit, taken[side].instructions);
-        result_describe(&comparison->pairs[0].sides[side], unit, taken[side].source, NULL);
-    }
+    const struct trace_result *traced[] = {&taken[OLD].traced, &taken[NEW].traced};
+    size_t parts = MIN(traced[OLD]->part_count, traced[NEW]->part_count);
+    bool varies = trace_varies(traced[OLD]) || trace_varies(traced[NEW]);
+    if (varies)
+        notes_add(&comparison->notes, "%s: " TRACE_VARIES, comparison->name);
+    for (size_t i = 0; i < (varies ? MIN(parts, comparison->pair_count) : 1); i++)
+        for (int side = OLD; side < SIDES; side++) {
+            struct result *result = &comparison->pairs[i].sides[side];
+            result_set(result, unit, varies ? traced[side]->parts[i] : traced[side]->instructions);
+            result_describe(result, unit, source, NULL);
+        }
     comparison_summarize(comparison, alpha);
 }
 
@@ -56,8 +64,8 @@ static bool profile_and_explain(void *context, const struct ab_event *event, str
         profiles[side] = (struct side_profiles){.counts = own->counts,
                                                 .samples = own->samples,
                                                 .heap = own->heap,
-                                                .stalls = &own->stalls,
-                                                .denormals = own->denormals};
+                                                .stalls = &own->traced.stalls,
+                                                .denormals = own->traced.denormals};
         for (size_t i = 0; i < own->notes.count; i++)
             strings_add_once(&notes, own->notes.items[i]);
     }
@@ -66,7 +74,9 @@ static bool profile_and_explain(void *context, const struct ab_event *event, str
         return error_set(err, "interrupted");
     }
     if (comparison->status == COMPARED)
-        add_instructions(comparison, explainer->taken, explainer->report->alpha);
+        add_instructions(comparison, explainer->taken,
+                         trace_source(event->jobs->options->counters.source),
+                         explainer->report->alpha);
     return add_explanation(explainer, event, profiles, notes, err);
 }
 

@@ -4,14 +4,15 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/secrets.h"
-#include "runner/instruments/callgrind/model.h"
+#include "counters/model/probe/load.h"
 #include "runner/instruments/cpu_profile.h"
 #include "runner/instruments/heap/heap.h"
+#include "runner/target/pace.h"
 
 #include <math.h>
 
 /* About 1,500 samples, which put a share within a percent or two. */
-enum { SAMPLE_HZ = 5000, SAMPLE_MS = 300, HEAP_ALLOCATIONS = 20000 };
+enum { SAMPLE_HZ = 5000, SAMPLE_MS = 300, COUNTED_MS = 40, HEAP_ALLOCATIONS = 20000 };
 
 static void note_lack(struct job_profiles *profiles, const char *what, const struct error *why)
 {
@@ -23,13 +24,25 @@ static void note_lack(struct job_profiles *profiles, const char *what, const str
 static void take_counts(struct job_profiles *profiles, const struct job *job,
                         const struct timing *timing)
 {
-    struct model_counts totals = {0};
+    struct core_constants constants;
     struct error why;
-    if (!(profiles->counts = model_profile(job, timing, &totals, &why)))
+    bool has_model = constants_load(&constants, &why);
+    if (!has_model)
+        note_lack(profiles, "modelled stalls", &why);
+    double op_ns = (double)timing->wall_ns / (double)timing->iterations;
+    struct trace_plan plan = {
+        .timing = timing,
+        .ops = pace_grow(op_ns, COUNTED_MS * MILLISECOND, job_threads(job), timing->iterations),
+        .core = has_model ? &constants : NULL,
+        .profile = exact_writer_new(EXACT_WITH_CALLERS),
+        .repeat = true,
+    };
+    if (trace_job(job, &plan, &profiles->traced, &why)) {
+        profiles->counts = exact_writer_finish(plan.profile);
+    } else {
         note_lack(profiles, "exact counts", &why);
-    profiles->instructions = totals.instructions;
-    profiles->diverged = totals.diverged;
-    profiles->source = "callgrind";
+        exact_writer_free(plan.profile);
+    }
 }
 
 void job_profiles_take(struct job_profiles *profiles, const struct job *job,
@@ -41,8 +54,7 @@ void job_profiles_take(struct job_profiles *profiles, const struct job *job,
     *profiles = (struct job_profiles){.benchmark = job->benchmark, .threads = job->threads};
     const struct target_type *type = job->program->type;
     struct error why;
-    if (type->has_harness)
-        take_counts(profiles, job, timing);
+    take_counts(profiles, job, timing);
     profiles->samples = cpu_profile_job(job, timing, &(struct sampling){.hz = SAMPLE_HZ},
                                         (struct benchtime){.ns = SAMPLE_MS * MILLISECOND}, &why);
     if (!profiles->samples)
@@ -57,9 +69,9 @@ void job_profiles_take(struct job_profiles *profiles, const struct job *job,
 void job_profiles_free(struct job_profiles *profiles)
 {
     profile_free(profiles->counts);
+    stalls_free(&profiles->traced.stalls);
     profile_free(profiles->samples);
     profile_free(profiles->heap);
-    stalls_free(&profiles->stalls);
     strings_free(&profiles->notes);
     *profiles = (struct job_profiles){0};
 }

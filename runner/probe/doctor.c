@@ -2,12 +2,12 @@
 #include "runner/probe/doctor.h"
 
 #include "base/memory.h"
-#include "counters/callgrind/callgrind.h"
 #include "counters/pmu/kernel.h"
 #include "counters/pmu/noise.h"
 #include "counters/pmu/pfm.h"
 #include "pprof/sample/sampler.h"
 #include "runner/instruments/counting/units.h"
+#include "runner/instruments/trace/pass.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -68,11 +68,11 @@ static void check_counter(const char *name, const struct pmu *pmu, struct checku
     struct error why_not;
     event_parse(name, &event, &why_not);
     struct counter counter = counter_choose(&event, pmu);
-    char *unit = unit_new(&counter, false);
+    char *unit = unit_new(&counter);
     if (counter.origin == FROM_NOWHERE)
         row(out, name, "no: %s",
             strcmp(counter.why_not, pmu->why_not.text) == 0 ? "needs the PMU" : counter.why_not);
-    else if (counter.origin == FROM_CALLGRIND && !callgrind_installed(&why_not))
+    else if (counter.origin == FROM_TRACER && !trace_check(&why_not))
         row(out, name, "no: %s", why_not.text);
     else
         row(out, name, "%-10s as %s", origin_name(counter.origin), unit);

@@ -25,6 +25,7 @@ struct invocation {
     uint64_t iterations;
     unsigned threads;
     const char *profile;
+    struct target *target; /* whose observers follow the process; or NULL */
 };
 
 static void compose(const struct invocation *call, struct strings *words)
@@ -56,9 +57,13 @@ static bool invoke(const struct invocation *call, struct buffer *output, struct 
                           .env = &call->program->env,
                           .cpus = call->cpus,
                           .out_fd = fd,
-                          .err_fd = fd};
-    bool ok = process_run_under(
-        &spawn, &(struct supervision){.timeout_ns = call->options->timeout_ns}, err);
+                          .err_fd = fd,
+                          .before_exec = call->target ? target_attach : NULL,
+                          .context = call->target};
+    struct supervision supervision = {.timeout_ns = call->options->timeout_ns};
+    if (call->target)
+        supervision = call->target->supervision;
+    bool ok = process_run_under(&spawn, &supervision, err);
     char *path = xprintf("/proc/self/fd/%d", fd);
     ok = file_read(path, OUTPUT_LIMIT, output, err) && ok;
     free(path);
@@ -120,12 +125,12 @@ static void take_result(void *context, const struct record *record)
         result_set(result, record->result->values[i].unit, record->result->values[i].value);
 }
 
-static bool invoke_job(const struct job *job, uint64_t ops, const char *profile,
-                       struct buffer *output, struct error *err)
+static bool invoke_job(const struct job *job, struct target *target, uint64_t ops,
+                       const char *profile, struct buffer *output, struct error *err)
 {
     char *pattern = exact_pattern(job->benchmark->name);
-    struct invocation call = {job->program, job->options, &job->cpus,   pattern,
-                              NULL,         ops,          job->threads, profile};
+    struct invocation call = {job->program, job->options, &job->cpus, pattern, NULL,
+                              ops,          job->threads, profile,    target};
     bool ok = invoke(&call, output, err);
     free(pattern);
     return ok;
@@ -137,7 +142,7 @@ static bool go_run(struct target *target, uint64_t ops, uint32_t flags, struct w
     (void)flags;
     struct buffer output = {0};
     double ns = 0;
-    bool ran = invoke_job(&target->job, ops, NULL, &output, err) &&
+    bool ran = invoke_job(&target->job, target, ops, NULL, &output, err) &&
                benchfmt_parse(buffer_text(&output), output.size, take_result, &target->latest, err);
     bool ok = ran && (target->latest.count || error_set(err, "printed no result"));
     target->skipped = ran && !ok && strstr(buffer_text(&output), "--- SKIP");
@@ -158,7 +163,7 @@ static struct profile *go_profile(const struct job *job, uint64_t ops, struct er
         return NULL;
     char *path = xprintf("%s/cpu.pb.gz", directory);
     struct buffer output = {0};
-    bool ran = invoke_job(job, ops, path, &output, err) || quote_output(&output, err);
+    bool ran = invoke_job(job, NULL, ops, path, &output, err) || quote_output(&output, err);
     struct profile *profile = ran ? profile_read(path, err) : NULL;
     remove_tree(directory);
     buffer_free(&output);
@@ -185,7 +190,8 @@ struct program *go_program_new(const char *path, const struct strings *env,
     program->type = &go_target;
     program->allocator = xstrdup("go");
     struct buffer output = {0};
-    struct invocation call = {program, options, NULL, options->bench, options->skip, 1, 1, NULL};
+    struct invocation call = {program, options, NULL, options->bench, options->skip, 1,
+                              1,       NULL,    NULL};
     /* A benchmark that fails is reported when its turn comes. */
     bool ran = invoke(&call, &output, err) || strstr(buffer_text(&output), "\nFAIL\n");
     if (ran) {

@@ -31,12 +31,9 @@ bool target_attach(void *context, pid_t pid, struct error *err)
 
 struct spawn target_spawn(struct target *target, char *const *argv, struct strings *env)
 {
-    const struct launch *launch = &target->launch;
     strings_extend(env, &target->job.program->env);
-    if (launch->env)
-        strings_extend(env, launch->env);
     return (struct spawn){
-        .argv = launch->command ? launch->command->items : argv,
+        .argv = argv,
         .env = env,
         .cpus = CPU_COUNT(&target->job.cpus) ? &target->job.cpus : NULL,
         .before_exec = target_attach,

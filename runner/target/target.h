@@ -36,9 +36,7 @@ enum { MAX_OBSERVERS = 4 };
 struct launch {
     struct observer observers[MAX_OBSERVERS];
     size_t observer_count;
-    const struct strings *command; /* in place of the program's own words */
-    const struct strings *env;     /* added to the program's */
-    bool extra_pass;               /* an instrument's own, whose times no one will see */
+    bool extra_pass; /* an instrument's own, whose times no one will see */
 };
 
 /* One kind of target. Only `describe` and `run` are needed. */
@@ -49,7 +47,7 @@ struct target_type {
     bool has_harness;
     bool fresh_process; /* each batch starts a process, so it costs more and keeps no state */
     bool foreign;       /* cperf did not start its processes, and finds them running */
-    bool opaque;        /* its ops cannot be told from its set-up, so no instrument attaches */
+    bool opaque;        /* its ops cannot be told from its set-up, so only the tracer attaches */
 
     /* Adds the `# ` lines that say what is measured. */
     void (*describe)(const struct program *program, struct header *header);
@@ -115,5 +113,5 @@ void target_freeze(const struct target *target, bool frozen);
 
 /* For a type: gives a process to the observers. It fits `before_exec` in struct spawn. */
 bool target_attach(void *target, pid_t pid, struct error *err);
-/* For a type: the job's words or the launch's, with its CPUs and observers. `env` is filled. */
+/* For a type: these words, with the job's CPUs and observers. `env` is filled. */
 struct spawn target_spawn(struct target *target, char *const *argv, struct strings *env);

@@ -15,7 +15,6 @@ GROWTH = 10
 # Sorting, and tables that outgrow the caches, add a little. A square would be 100.
 MOST_GROWTH = 20
 VERIFY = BUILD / "bin" / "verify-decode"
-REPLAY = BUILD / "tests" / "fuzz"
 
 
 def saved(name, content):
@@ -62,11 +61,6 @@ def criterion_benchmarks(count):
         saved(f"criterion/{i}/new/benchmark.json", json.dumps({"full_id": f"b{i}"}))
         saved(f"criterion/{i}/new/sample.json", sample)
     return [CPERF, "convert", "criterion", "criterion"], 0
-
-
-def callgrind_instructions(count):
-    costs = lines("0x{0:x} 5 1\njcnd=2/5 0x10\n0x{0:x}", count)
-    return [REPLAY / "callgrind_fuzz", saved("dump", f"events: Ir Dr\nob=/a\n{costs}totals:\n")], 0
 
 
 def profile_of(kind, count):
@@ -151,7 +145,6 @@ USUAL_SIZES = {
     libtest_lines: 10_000,
     gbench_entries: 10_000,
     criterion_benchmarks: 200,
-    callgrind_instructions: 30_000,
     cpu_profile_functions: 10_000,
     heap_profile_sites: 5_000,
     loops_in_a_function: 500,

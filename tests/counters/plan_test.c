@@ -36,7 +36,7 @@ static void assert_no_pmu(const char *words)
     make_plan("default,LLC-loads,cycles:k", NULL);
     assert_false(pmu.usable);
     assert_contains(pmu.why_not.text, words);
-    assert_plan("clock callgrind callgrind callgrind none none");
+    assert_plan("clock tracer tracer tracer none none");
     assert_contains(plan.counters[4].why_not, words);
 }
 

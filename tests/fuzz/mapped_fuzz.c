@@ -1,8 +1,6 @@
-/* An ELF file that a process has mapped: unwinding by its tables, and its copy for callgrind. */
-#include "base/cleanup.h"
+/* An ELF file that a process has mapped: unwinding by its tables. */
 #include "base/file.h"
 #include "base/memory.h"
-#include "counters/callgrind/elf.h"
 #include "pprof/sample/unwind.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -35,27 +33,12 @@ static void unwind_through(const char *path, size_t size)
     code_map_free(map);
 }
 
-static void copy_for_callgrind(const char *path)
-{
-    static char *directory;
-    struct error err;
-    directory = directory ? directory : temp_dir_new(&err);
-    REQUIRE(directory);
-    char *copy = xprintf("%s/copy", directory);
-    elf_debug_hazard(path);
-    free(elf_interpreter(path));
-    elf_copy_bare(path, copy, &err);
-    unlink(copy);
-    free(copy);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int fd = memfd_create("mapped", MFD_CLOEXEC);
     REQUIRE(fd_write(fd, data, size));
     char *path = xprintf("/proc/self/fd/%d", fd);
     unwind_through(path, size);
-    copy_for_callgrind(path);
     free(path);
     close(fd);
     return 0;

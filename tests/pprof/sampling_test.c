@@ -111,7 +111,6 @@ TEST(an_address_of_this_process_leads_to_its_name_and_bytes)
     size_t available;
     assert_true(location_in_object(location, code.region->object, &address));
     assert_memory_equal(object_bytes(code.region->object, address, &available), rings_read, 16);
-    assert_int_equal(code_map_find_in_file(map, code.region->path, address).address, code.address);
     profile_free(profile);
     code_map_free(map);
 }

@@ -113,7 +113,7 @@ TEST(a_process_that_refuses_events_still_gives_its_usage)
     buffer_free(&sources);
 }
 
-TEST(instructions_of_other_code_are_simulated_and_give_no_ratio)
+TEST(traced_instructions_say_their_cpu_and_give_an_estimated_ratio)
 {
     const struct counter_options options = {.events = "cycles,instructions",
                                             .source = SOURCE_MODEL};
@@ -123,11 +123,12 @@ TEST(instructions_of_other_code_are_simulated_and_give_no_ratio)
     assert_true(tally_init(&tally, &options, &err));
     assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
     tally_take_usage(&tally, &(struct amounts){.of[AMOUNT_CPU_NS] = 100}, 2.5);
-    tally_take_model(&tally, &(struct model_counts){.instructions = 900, .diverged = true});
-    tally_report(&tally, NULL, &result);
-    assert_int_equal(result.count, 2);
+    tally_take_traced(&tally, &(struct trace_result){.instructions = 900});
+    tally_report(&tally, &result);
+    assert_true(value_of(&result, "est-insn/cycle") == 3.6);
     assert_true(value_of(&result, "est-cycles/op") == 250);
-    assert_true(value_of(&result, "sim-instructions/op") == 900);
+    assert_true(value_of(&result, "instructions/op") == 900);
+    assert_string_equal(result.values[1].source, "tracer user fixed-cpu");
     result_free(&result);
     tally_free(&tally);
 }
@@ -143,7 +144,7 @@ TEST(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count)
     assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
     tally_forgo_groups(&tally, "this test wants getrusage");
     tally_take_usage(&tally, &(struct amounts){0}, 2.5);
-    tally_report(&tally, NULL, &result);
+    tally_report(&tally, &result);
     assert_int_equal(result.count, 1);
     assert_true(value_of(&result, "page-faults/op") == 0);
     result_free(&result);
@@ -157,7 +158,7 @@ int main(void)
         cmocka_unit_test(counts_on_an_efficiency_core_say_so),
         cmocka_unit_test(a_running_process_on_both_core_types_is_not_counted_in_part),
         cmocka_unit_test(a_process_that_refuses_events_still_gives_its_usage),
-        cmocka_unit_test(instructions_of_other_code_are_simulated_and_give_no_ratio),
+        cmocka_unit_test(traced_instructions_say_their_cpu_and_give_an_estimated_ratio),
         cmocka_unit_test(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

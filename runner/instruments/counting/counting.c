@@ -1,6 +1,7 @@
 /* -counters: the first group rides on the timed pass, and the rest get passes of their own. */
 #include "base/memory.h"
 #include "runner/instruments/counting/pass.h"
+#include "runner/instruments/trace/tracing.h"
 
 #include <sys/param.h>
 
@@ -12,7 +13,7 @@ struct counting {
     struct counting_pass pass;
     bool rides; /* on the timed pass */
     struct notes job_notes;
-    struct model *callgrind;
+    struct tracing tracing;
 };
 
 static bool plan_for(struct counting *counting, const struct pmu *pmu, struct error *err)
@@ -20,14 +21,7 @@ static bool plan_for(struct counting *counting, const struct pmu *pmu, struct er
     if (pmu == counting->pmu)
         return true;
     counting->pmu = pmu;
-    if (!tally_plan(&counting->tally, pmu, err))
-        return false;
-    bool needed =
-        tally_awaits(&counting->tally, FROM_CALLGRIND) || counting->options->profiles.count_path;
-    if (needed && !counting->callgrind)
-        counting->callgrind =
-            model_new(counting->options, tally_wants_misses(&counting->tally), err);
-    return !needed || counting->callgrind;
+    return tally_plan(&counting->tally, pmu, err);
 }
 
 /* cperf can neither move such a process to one core type, nor start it again. */
@@ -37,12 +31,19 @@ static bool plan_for_foreign(struct counting *counting, const struct pmu *pmu, b
     static const struct pmu straddled = {
         .why_not = {"the process moves between the core types of a hybrid CPU; keep it on one "
                     "with taskset"}};
-    counting->tally.without_callgrind = "without a PMU only callgrind could count this, and it "
-                                        "cannot attach to a running process";
-    model_free(counting->callgrind);
-    counting->callgrind = NULL;
+    counting->tally.without_tracer = "without a PMU only the tracer could count this, and cperf "
+                                     "traces only processes that it started";
     counting->pmu = NULL;
     return plan_for(counting, straddles ? &straddled : pmu, err);
+}
+
+/* Only the tracer counts exactly enough to take a short run from a long one. */
+static bool plan_for_opaque(struct counting *counting, struct error *err)
+{
+    static const struct pmu unused = {
+        .why_not = {"a Go test binary does not mark its timed part, so only the tracer counts it"}};
+    counting->tally.only_tracer = unused.why_not.text;
+    return plan_for(counting, &unused, err);
 }
 
 static bool begin(void *state, struct job *job, struct error *err)
@@ -51,11 +52,8 @@ static bool begin(void *state, struct job *job, struct error *err)
     const struct target_type *type = job->program->type;
     counting->job = job;
     counting->tally.unit_prefix = type->unit_prefix;
-    if (type->opaque) {
-        if (counting->tally.asked && counting->tally.events.count)
-            notes_add(&counting->job_notes, "%s gives no counters.", type->noun);
-        return true;
-    }
+    if (type->opaque)
+        return plan_for_opaque(counting, err);
     const struct pmu *pmu = tally_find_pmu(&counting->tally, &job->cpus);
     cpu_set_t narrowed = job->cpus;
     pmu_narrow(pmu, &narrowed);
@@ -85,7 +83,7 @@ static void observe(void *state, struct launch *launch)
     const struct target_type *type = counting->job->program->type;
     tally_restart(&counting->tally);
     /* A sampler needs a slot too, and its interrupts would show in a loop's counts. */
-    counting->rides = tally_wants_run(&counting->tally) && !type->opaque &&
+    counting->rides = tally_wants_run(&counting->tally) &&
                       !(counting->options->profiles.cpu_path && type->has_harness);
     if (counting->rides)
         add_pass(counting, launch);
@@ -112,18 +110,25 @@ static bool count_natively(struct counting *counting, const struct timing *timin
     return true;
 }
 
-static void count_by_callgrind(struct counting *counting, const struct timing *timing,
-                               struct notes *notes)
+static void count_by_tracer(struct counting *counting, const struct timing *timing,
+                            struct notes *notes)
 {
-    struct model_counts counts;
-    struct error why_not;
-    if (model_count(counting->callgrind, counting->job, timing, &counts, notes, &why_not))
-        tally_take_model(&counting->tally, &counts);
-    else if (tally_awaits(&counting->tally, FROM_CALLGRIND))
-        tally_drop_model(&counting->tally, why_not.text);
-    else
+    struct tally *tally = &counting->tally;
+    struct tracing *tracing = &counting->tracing;
+    struct trace_plan plan = {.timing = timing,
+                              .branches = tally_awaits_traced(tally, PERF_COUNT_HW_BRANCH_MISSES),
+                              .caches = tally_awaits_traced(tally, PERF_COUNT_HW_CACHE_MISSES)};
+    struct trace_result counts;
+    if (tracing_count(tracing, counting->job, plan, &counts)) {
+        if (tally_awaits_traced(tally, PERF_COUNT_HW_INSTRUCTIONS))
+            tracing_note_range(tracing, counting->job, &counts, notes);
+        tally_take_traced(tally, &counts);
+    } else if (tally_awaits(tally, FROM_TRACER)) {
+        tally_drop_traced(tally, tracing->failure.text);
+    } else {
         notes_add(notes, "-countprofile leaves out %s: %s", counting->job->benchmark->name,
-                  why_not.text);
+                  tracing->failure.text);
+    }
 }
 
 static bool report(void *state, const struct timing *timing, struct result *result,
@@ -131,15 +136,12 @@ static bool report(void *state, const struct timing *timing, struct result *resu
 {
     struct counting *counting = state;
     notes_extend(&result->notes, &counting->job_notes);
-    if (counting->job->program->type->opaque)
-        return true;
     notes_extend(&result->notes, &counting->tally.plan_notes); /* they explain any later ones */
     if (!count_natively(counting, timing, &result->notes, err))
         return false;
-    if (counting->callgrind)
-        count_by_callgrind(counting, timing, &result->notes);
-    tally_report(&counting->tally, counting->callgrind ? model_version(counting->callgrind) : NULL,
-                 result);
+    if (counting->tracing.profile || tally_awaits(&counting->tally, FROM_TRACER))
+        count_by_tracer(counting, timing, &result->notes);
+    tally_report(&counting->tally, result);
     return true;
 }
 
@@ -148,21 +150,20 @@ static void end(void *state)
     struct counting *counting = state;
     counting_pass_close(&counting->pass);
     notes_free(&counting->job_notes);
-    if (counting->callgrind)
-        model_end_job(counting->callgrind);
+    tracing_end_job(&counting->tracing);
 }
 
 static bool finish(void *state, struct profile_file *file, struct notes *notes, struct error *err)
 {
     struct counting *counting = state;
-    return !counting->callgrind || model_finish(counting->callgrind, file, notes, err);
+    return tracing_finish(&counting->tracing, file, notes, err);
 }
 
 static void counting_free(void *state)
 {
     struct counting *counting = state;
     end(counting);
-    model_free(counting->callgrind);
+    tracing_free(&counting->tracing);
     tally_free(&counting->tally);
     free(counting);
 }
@@ -172,6 +173,8 @@ static enum instrument_status prepare(struct counting *counting, struct error *e
     const struct run_options *options = counting->options;
     if (!tally_init(&counting->tally, &options->counters, err))
         return INSTRUMENT_MISUSED;
+    if (!tracing_init(&counting->tracing, options, err))
+        return INSTRUMENT_FAILED;
     cpu_set_t pinned;
     CPU_ZERO(&pinned);
     if (options->pin != NOT_PINNED)

@@ -52,8 +52,11 @@ bool tally_plan(struct tally *tally, const struct pmu *pmu, struct error *err)
     }
     tally->core_type = pmu->core_type;
     plan_make(&tally->plan, &tally->events, pmu);
-    if (tally->without_callgrind)
-        plan_forgo(&tally->plan, FROM_CALLGRIND, tally->without_callgrind);
+    if (tally->without_tracer)
+        plan_forgo(&tally->plan, FROM_TRACER, tally->without_tracer);
+    for (enum origin origin = FROM_PMU; tally->only_tracer && origin <= FROM_CLOCK; origin++)
+        if (origin != FROM_TRACER)
+            plan_forgo(&tally->plan, origin, tally->only_tracer);
     units_note_plan(&tally->plan, pmu, tally->source != SOURCE_MODEL, &tally->plan_notes);
     tally_restart(tally);
     return true;
@@ -103,11 +106,10 @@ static uint64_t config_of(const struct tally *tally, size_t at)
     return tally->plan.counters[at].event.attr.config;
 }
 
-bool tally_wants_misses(const struct tally *tally)
+bool tally_awaits_traced(const struct tally *tally, uint64_t config)
 {
     for (size_t i = 0; i < tally->plan.count; i++)
-        if (tally->plan.counters[i].origin == FROM_CALLGRIND &&
-            config_of(tally, i) != PERF_COUNT_HW_INSTRUCTIONS)
+        if (is_pending(tally, i, FROM_TRACER) && config_of(tally, i) == config)
             return true;
     return false;
 }
@@ -121,7 +123,7 @@ static void take(struct tally *tally, size_t at, double per_op)
     if (is_time ? per_op > 0 : !isnan(per_op))
         return;
     tally->counts[at].state = COUNT_LEFT_OUT;
-    char *unit = unit_new(counter, false);
+    char *unit = unit_new(counter);
     notes_add(&tally->notes, "%s%s is left out: %s", tally->unit_prefix ? tally->unit_prefix : "",
               unit,
               is_time ? "the CPU time was too short to measure; measure more work"
@@ -154,18 +156,16 @@ void tally_take_usage(struct tally *tally, const struct amounts *per_op, double 
             take(tally, i, per_op->of[AMOUNT_CPU_NS] * clock_ghz);
 }
 
-void tally_take_model(struct tally *tally, const struct model_counts *per_op)
+void tally_take_traced(struct tally *tally, const struct trace_result *per_op)
 {
-    const double modelled[] = {
+    const double traced[] = {
         [PERF_COUNT_HW_INSTRUCTIONS] = per_op->instructions,
         [PERF_COUNT_HW_BRANCH_MISSES] = per_op->branch_misses,
         [PERF_COUNT_HW_CACHE_MISSES] = per_op->cache_misses,
     };
     for (size_t i = 0; i < tally->plan.count; i++)
-        if (is_pending(tally, i, FROM_CALLGRIND)) {
-            take(tally, i, modelled[config_of(tally, i)]);
-            tally->counts[i].simulated = per_op->diverged;
-        }
+        if (is_pending(tally, i, FROM_TRACER))
+            take(tally, i, traced[config_of(tally, i)]);
 }
 
 typedef bool counter_test(const struct counter *counter, size_t group);
@@ -176,7 +176,7 @@ static void drop(struct tally *tally, counter_test *test, size_t group, const ch
     for (size_t i = 0; i < tally->plan.count; i++)
         if (tally->counts[i].state == COUNT_PENDING && test(&tally->plan.counters[i], group)) {
             tally->counts[i].state = COUNT_LEFT_OUT;
-            strings_adopt(&units, unit_new(&tally->plan.counters[i], false));
+            strings_adopt(&units, unit_new(&tally->plan.counters[i]));
         }
     units_note_left_out(&units, why, &tally->notes);
     strings_free(&units);
@@ -218,21 +218,25 @@ void tally_forgo_groups(struct tally *tally, const char *why)
         give_up_group(tally, group, why);
 }
 
-static bool is_modelled(const struct counter *counter, size_t group)
+static bool is_traced(const struct counter *counter, size_t group)
 {
     (void)group;
-    return counter->origin == FROM_CALLGRIND;
+    return counter->origin == FROM_TRACER;
 }
 
-void tally_drop_model(struct tally *tally, const char *why)
+void tally_drop_traced(struct tally *tally, const char *why)
 {
-    drop(tally, is_modelled, NO_GROUP, why);
+    drop(tally, is_traced, NO_GROUP, why);
 }
 
 static void describe_origin(const struct tally *tally, const struct counter *counter,
-                            const char *valgrind, struct buffer *out)
+                            struct buffer *out)
 {
     enum origin origin = counter->origin;
+    if (origin == FROM_TRACER) {
+        buffer_puts(out, trace_source(tally->source));
+        return;
+    }
     buffer_puts(out, origin_name(origin));
     if (origin == FROM_CLOCK)
         buffer_puts(out, " CPU time times the measured core clock");
@@ -242,16 +246,14 @@ static void describe_origin(const struct tally *tally, const struct counter *cou
         buffer_printf(out, " %s", event_scope(&counter->event));
     if (origin == FROM_PMU && tally->core_type)
         buffer_printf(out, " %s", tally->core_type);
-    if (origin == FROM_CALLGRIND && valgrind)
-        buffer_printf(out, " %s", valgrind);
 }
 
 static void set_unit(const struct tally *tally, const char *name, double value,
-                     const struct counter *counter, const char *valgrind, struct result *result)
+                     const struct counter *counter, struct result *result)
 {
     struct buffer source = {0};
     char *unit = xprintf("%s%s", tally->unit_prefix ? tally->unit_prefix : "", name);
-    describe_origin(tally, counter, valgrind, &source);
+    describe_origin(tally, counter, &source);
     result_set(result, unit, value);
     result_describe(result, unit, source.data, NULL);
     buffer_free(&source);
@@ -264,8 +266,7 @@ static void report_ratio(const struct tally *tally, struct result *result)
     if (!plan_ratio(&tally->plan, &i, &c))
         return;
     const struct count *instructions = &tally->counts[i], *cycles = &tally->counts[c];
-    if (instructions->state != COUNT_TAKEN || instructions->simulated ||
-        cycles->state != COUNT_TAKEN || cycles->per_op <= 0)
+    if (instructions->state != COUNT_TAKEN || cycles->state != COUNT_TAKEN || cycles->per_op <= 0)
         return;
     const struct counter *counter = &tally->plan.counters[c];
     if (counter->group != tally->plan.counters[i].group) {
@@ -275,17 +276,17 @@ static void report_ratio(const struct tally *tally, struct result *result)
         return;
     }
     const char *unit = counter->origin == FROM_CLOCK ? "est-insn/cycle" : "insn/cycle";
-    set_unit(tally, unit, instructions->per_op / cycles->per_op, counter, NULL, result);
+    set_unit(tally, unit, instructions->per_op / cycles->per_op, counter, result);
 }
 
-void tally_report(const struct tally *tally, const char *valgrind, struct result *result)
+void tally_report(const struct tally *tally, struct result *result)
 {
     notes_extend(&result->notes, &tally->notes);
     for (size_t i = 0; i < tally->plan.count; i++) {
         if (tally->counts[i].state != COUNT_TAKEN)
             continue;
-        char *unit = unit_new(&tally->plan.counters[i], tally->counts[i].simulated);
-        set_unit(tally, unit, tally->counts[i].per_op, &tally->plan.counters[i], valgrind, result);
+        char *unit = unit_new(&tally->plan.counters[i]);
+        set_unit(tally, unit, tally->counts[i].per_op, &tally->plan.counters[i], result);
         free(unit);
     }
     report_ratio(tally, result);

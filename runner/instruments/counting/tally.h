@@ -3,15 +3,14 @@
 
 #include "counters/pmu/edges.h"
 #include "counters/pmu/plan.h"
-#include "runner/instruments/callgrind/model.h"
 #include "runner/instruments/instrument.h"
+#include "runner/instruments/trace/pass.h"
 
 #define NO_GROUP SIZE_MAX
 
 struct count {
     enum { COUNT_PENDING, COUNT_TAKEN, COUNT_LEFT_OUT } state;
     double per_op;
-    bool simulated; /* callgrind ran other code than the CPU does */
 };
 
 /* Starts zeroed. */
@@ -19,7 +18,8 @@ struct tally {
     struct event_list events;
     bool asked; /* else the events are only the default ones, which get no stand-ins */
     enum counter_source source;
-    const char *without_callgrind;       /* if not NULL, why callgrind cannot stand in */
+    const char *without_tracer,
+        *only_tracer;                    /* if not NULL, why it cannot serve, or nothing else */
     const char *core_type, *unit_prefix; /* either may be NULL */
     struct plan plan;
     struct count counts[MAX_EVENTS]; /* one for each of the plan's counters */
@@ -45,12 +45,12 @@ bool tally_awaits(const struct tally *tally, enum origin origin);
 size_t tally_next_group(const struct tally *tally);
 /* Whether anything awaits a run on the real CPU. */
 bool tally_wants_run(const struct tally *tally);
-/* Whether callgrind's branch and cache models are needed. */
-bool tally_wants_misses(const struct tally *tally);
+/* Whether this generic hardware event awaits the tracer. */
+bool tally_awaits_traced(const struct tally *tally, uint64_t config);
 
 void tally_take_group(struct tally *tally, size_t group, const struct amounts *per_op);
 void tally_take_usage(struct tally *tally, const struct amounts *per_op, double clock_ghz);
-void tally_take_model(struct tally *tally, const struct model_counts *per_op);
+void tally_take_traced(struct tally *tally, const struct trace_result *per_op);
 
 /* The group was not on the PMU for a whole pass. It is tried again, then split, then left out. */
 void tally_miss_group(struct tally *tally, size_t group);
@@ -59,9 +59,8 @@ void tally_refuse_group(struct tally *tally, size_t group, int errnum);
 
 /* No group can be counted for this line. Here too getrusage takes over what it can. */
 void tally_forgo_groups(struct tally *tally, const char *why);
-/* Leaves out, with a note, all that awaits callgrind. */
-void tally_drop_model(struct tally *tally, const char *why);
+/* Leaves out, with a note, all that awaits the tracer. */
+void tally_drop_traced(struct tally *tally, const char *why);
 
-/* Sets a unit for each count that was taken, and adds the notes. `valgrind` is its version or NULL.
- */
-void tally_report(const struct tally *tally, const char *valgrind, struct result *result);
+/* Sets a unit for each count that was taken, and adds the notes. */
+void tally_report(const struct tally *tally, struct result *result);

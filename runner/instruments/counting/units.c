@@ -5,14 +5,13 @@
 
 #include <string.h>
 
-char *unit_new(const struct counter *counter, bool simulated)
+char *unit_new(const struct counter *counter)
 {
     const struct event *event = &counter->event;
     if (counter->origin == FROM_CLOCK)
         return xstrdup("est-cycles/op"); /* never with :u, for it takes in the kernel */
-    bool exact = event_is(event, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS) && !simulated;
-    return xprintf("%s%s/op", counter->origin == FROM_CALLGRIND && !exact ? "sim-" : "",
-                   event->name);
+    bool exact = event_is(event, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+    return xprintf("%s%s/op", counter->origin == FROM_TRACER && !exact ? "sim-" : "", event->name);
 }
 
 /* "a", "a and b", "a, b and c". */
@@ -40,7 +39,7 @@ static struct strings units_from(const struct plan *plan, enum origin origin, co
     struct strings units = {0};
     for (const struct counter *c = plan->counters; c < plan->counters + plan->count; c++)
         if (c->origin == origin && (!why_not || strcmp(c->why_not, why_not) == 0))
-            strings_adopt(&units, unit_new(c, false));
+            strings_adopt(&units, unit_new(c));
     return units;
 }
 
@@ -49,7 +48,7 @@ static void note_stand_ins(const struct plan *plan, const struct pmu *pmu, struc
     static const struct {
         enum origin origin;
         const char *how;
-    } stand_ins[] = {{FROM_CALLGRIND, "callgrind"}, {FROM_CLOCK, "CPU time and the core clock"}};
+    } stand_ins[] = {{FROM_TRACER, "the tracer"}, {FROM_CLOCK, "CPU time and the core clock"}};
     struct buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(stand_ins); i++) {
         struct strings units = units_from(plan, stand_ins[i].origin, NULL);

@@ -6,7 +6,7 @@
 #include "counters/pmu/plan.h"
 
 /* Such as "cycles/op" or "est-cycles/op", for the caller to free. */
-char *unit_new(const struct counter *counter, bool simulated);
+char *unit_new(const struct counter *counter);
 
 /* Says what is left out and, if `announce`, what stands in for the PMU. */
 void units_note_plan(const struct plan *plan, const struct pmu *pmu, bool announce,

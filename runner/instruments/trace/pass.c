@@ -1,0 +1,278 @@
+/* Which batches and processes a pass runs: those that count, then those for a model. */
+#include "runner/instruments/trace/pass.h"
+
+#include "runner/instruments/trace/session.h"
+#include "runner/instruments/trace/size.h"
+#include "runner/process/keeper.h"
+
+#include <math.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define EQUAL_WITHIN 0.001 /* counts that differ by less are the same to any gate */
+#define UNEVEN_TIMING 1.3  /* a mean this far above the best batch may hide a rare cost */
+#define SHORTEST_PART (20.0 * MICROSECOND)
+#define LONGEST_REPEAT (300.0 * MILLISECOND)
+
+enum { BASE_OPS = 2 }; /* Go runs a benchmark once for one op, and twice for any more */
+
+struct trace_pass {
+    const struct job *job;
+    const struct trace_plan *plan;
+    struct trace_result *result;
+    enum trace_detail detail;
+    struct op_cost cost;
+    struct trace_total counted, modelled;
+    struct exact_writer *counted_profile, *modelled_profile; /* the plan's is one of them */
+    struct error *err;
+};
+
+static double per_op(int64_t count, const struct trace_total *total)
+{
+    return fmax((double)count, 0) / fmax((double)total->ops, 1);
+}
+
+static bool wants_misses(const struct trace_pass *pass)
+{
+    return pass->plan->branches || pass->plan->caches || pass->modelled_profile;
+}
+
+static bool start_misses(const struct trace_pass *pass, struct trace_session *session)
+{
+    return session_model_misses(session, pass->plan->branches || pass->modelled_profile,
+                                pass->plan->caches || pass->modelled_profile, pass->err);
+}
+
+static void add_part(struct trace_pass *pass, const struct trace_total *part)
+{
+    struct trace_result *result = pass->result;
+    if (result->part_count < TRACE_PARTS)
+        result->parts[result->part_count++] = per_op(part->instructions, part);
+    pass->counted.ops += part->ops;
+    pass->counted.instructions += part->instructions;
+    result->threads = MAX(result->threads, part->threads);
+    result->denormals |= part->denormals;
+    result->instructions = per_op(pass->counted.instructions, &pass->counted);
+}
+
+static bool parts_differ(const struct trace_result *result)
+{
+    for (size_t i = 1; i < result->part_count; i++)
+        if (fabs(result->parts[i] - result->parts[0]) > EQUAL_WITHIN * result->parts[0])
+            return true;
+    return false;
+}
+
+/* A few short ops stay one batch, since each batch also runs the padding before the loop. */
+static bool count_batches(struct trace_pass *pass, struct trace_session *session, uint64_t ops)
+{
+    uint64_t threads = job_threads(pass->job), share = ops / TRACE_PARTS / threads * threads;
+    uint64_t parts = (double)share * pass->cost.ns >= SHORTEST_PART ? TRACE_PARTS : 1;
+    for (uint64_t i = 0; i < parts; i++) {
+        struct trace_total part = {0};
+        if (!session_count(session, i + 1 < parts ? share : ops - i * share, 1, &part,
+                           pass->counted_profile, pass->err))
+            return false;
+        add_part(pass, &part);
+    }
+    return true;
+}
+
+static bool choose_ops(struct trace_pass *pass, struct trace_session *session, uint64_t *ops)
+{
+    struct benchtime benchtime = pass->job->options->benchtime;
+    *ops = pass->plan->ops ? pass->plan->ops : benchtime.iterations;
+    if (*ops)
+        return true;
+    uint64_t budget = MIN(COUNT_BUDGET, benchtime.ns), threads = job_threads(pass->job);
+    struct trace_total probe = {0};
+    for (uint64_t size = threads; size; size = ops_to_probe(pass->cost, budget, size)) {
+        if (!session_count(session, size, 1, &probe, NULL, pass->err))
+            return false;
+        pass->cost.instructions = per_op(probe.instructions, &probe);
+    }
+    *ops = MAX(ops_within(pass->cost, budget), threads);
+    return true;
+}
+
+static bool model_batch(struct trace_pass *pass, struct trace_session *session, uint64_t counted)
+{
+    if (!pass->plan->ops)
+        pass->cost.instructions = pass->result->instructions;
+    /* A profile shows totals, so it has all the ops that were asked for, if they fit. */
+    uint64_t ops = ops_within(pass->cost, pass->modelled_profile ? COUNT_BUDGET : MODEL_BUDGET);
+    uint64_t warm_ops = ops_to_warm_up(pass->cost);
+    struct trace_total warm_up = {0};
+    return start_misses(pass, session) &&
+           (!warm_ops || session_count(session, warm_ops, 1, &warm_up, NULL, pass->err)) &&
+           session_count(session, MIN(MAX(ops, job_threads(pass->job)), counted), 1,
+                         &pass->modelled, pass->modelled_profile, pass->err) &&
+           session_stop_model(session, pass->err);
+}
+
+static bool replay(struct trace_pass *pass, struct trace_session *session, uint64_t ops,
+                   struct window_shape shape)
+{
+    struct trace_total ignored = {0};
+    if (!session_model_core(session, pass->plan->core, shape, pass->err) ||
+        !session_count(session, ops, 1, &ignored, NULL, pass->err))
+        return false;
+    core_model_finish(session->window.model, &pass->result->stalls);
+    return true;
+}
+
+static bool replay_batch(struct trace_pass *pass, struct trace_session *session)
+{
+    double instructions = fmax(pass->result->instructions, 1);
+    uint64_t ops = MIN((uint64_t)ceil((WINDOW_WARM_UP + WINDOW_REPLAY) / instructions),
+                       ops_within(pass->cost, 2 * COUNT_BUDGET));
+    ops = MAX(ops, job_threads(pass->job));
+    uint64_t length = (uint64_t)((double)ops * instructions);
+    return replay(pass, session, ops, window_fit(length, length / 2));
+}
+
+/* Ops that are all alike need only a sample. Otherwise as many count as were timed. */
+static uint64_t ops_still_needed(const struct trace_pass *pass)
+{
+    const struct timing *timing = pass->plan->timing;
+    uint64_t counted = (uint64_t)pass->counted.ops;
+    bool uneven =
+        (double)timing->timed_ns > UNEVEN_TIMING * timing->best_ns * (double)timing->iterations;
+    if (pass->plan->ops || counted >= timing->iterations || !(uneven || parts_differ(pass->result)))
+        return 0;
+    return timing->iterations - counted;
+}
+
+static bool trace_worker(struct trace_pass *pass)
+{
+    struct trace_session session = {0};
+    uint64_t ops;
+    bool ok = session_open(&session, pass->job, pass->detail, pass->err) &&
+              choose_ops(pass, &session, &ops) && count_batches(pass, &session, ops) &&
+              (!wants_misses(pass) || model_batch(pass, &session, ops)) &&
+              (!pass->plan->core || replay_batch(pass, &session));
+    if (ok && (ops = ops_still_needed(pass)))
+        ok = count_batches(pass, &session, ops);
+    ok = ok && session_finish(&session, pass->err);
+    session_close(&session);
+    return ok;
+}
+
+static bool count_process(struct trace_pass *pass, uint64_t ops, int64_t weight, bool misses,
+                          struct trace_total *total, struct exact_writer *profile)
+{
+    struct trace_session session = {0};
+    bool ok = session_open(&session, pass->job, profile ? pass->detail : TRACE_TOTALS, pass->err) &&
+              (!misses || start_misses(pass, &session)) &&
+              session_count(&session, ops, weight, total, profile, pass->err) &&
+              session_finish(&session, pass->err);
+    session_close(&session);
+    return ok;
+}
+
+/* Where ops cannot be told from set-up, a run with few is taken from a run with many. */
+static bool count_run(struct trace_pass *pass, uint64_t ops, bool misses, struct trace_total *total,
+                      struct exact_writer *profile, uint64_t *set_up)
+{
+    if (!pass->job->program->type->opaque)
+        return count_process(pass, 1, 1, misses, total, profile);
+    if (!count_process(pass, BASE_OPS, -1, misses, total, profile))
+        return false;
+    *set_up = (uint64_t)-total->instructions;
+    return count_process(pass, BASE_OPS + ops, 1, misses, total, profile) &&
+           (total->instructions > 0 ||
+            error_set(pass->err, "its set-up varies by more than its ops take; raise -benchtime"));
+}
+
+static bool replay_run(struct trace_pass *pass, uint64_t ops, uint64_t set_up, uint64_t length)
+{
+    struct window_shape shape = window_fit(length, set_up ? length / 2 : length);
+    shape.skip += set_up;
+    struct trace_session session = {0};
+    bool ok = session_open(&session, pass->job, TRACE_TOTALS, pass->err) &&
+              replay(pass, &session, set_up ? BASE_OPS + ops : 1, shape) &&
+              session_finish(&session, pass->err);
+    session_close(&session);
+    return ok;
+}
+
+static bool trace_processes(struct trace_pass *pass)
+{
+    const struct trace_plan *plan = pass->plan;
+    uint64_t ops = MAX(plan->ops, ops_within(pass->cost, 2 * COUNT_BUDGET)), set_up = 0;
+    if (!count_run(pass, ops, wants_misses(pass), &pass->modelled, plan->profile, &set_up))
+        return false;
+    add_part(pass, &pass->modelled);
+    bool repeats = plan->repeat && pass->result->threads > 1 &&
+                   (double)pass->modelled.ops * pass->cost.ns < LONGEST_REPEAT;
+    while (repeats && pass->result->part_count < TRACE_PARTS) {
+        struct trace_total part = {0};
+        if (!count_run(pass, ops, false, &part, NULL, &set_up))
+            return false;
+        add_part(pass, &part);
+    }
+    return !plan->core || replay_run(pass, ops, set_up, (uint64_t)pass->modelled.instructions);
+}
+
+bool trace_job(const struct job *job, const struct trace_plan *plan, struct trace_result *result,
+               struct error *err)
+{
+    const struct timing *timing = plan->timing;
+    const struct target_type *type = job->program->type;
+    enum exact_detail detail = plan->profile ? exact_writer_detail(plan->profile) : EXACT_FLAT;
+    bool detailed = detail == EXACT_WITH_MISSES;
+    struct trace_pass pass = {
+        .job = job,
+        .plan = plan,
+        .result = result,
+        .detail = detail != EXACT_FLAT ? TRACE_CALLERS
+                  : plan->profile      ? TRACE_SITES
+                                       : TRACE_TOTALS,
+        .cost = {.ns = (double)timing->wall_ns / (double)MAX(timing->iterations, 1),
+                 .portable = job->options->counters.source == SOURCE_MODEL},
+        .counted_profile = detailed ? NULL : plan->profile,
+        .modelled_profile = detailed ? plan->profile : NULL,
+        .err = err,
+    };
+    *result = (struct trace_result){0};
+    if (type->foreign)
+        return error_set(err, "cperf traces only processes that it started");
+    bool ok = type->has_harness ? trace_worker(&pass) : trace_processes(&pass);
+    result->branch_misses = per_op(pass.modelled.branch_misses, &pass.modelled);
+    result->cache_misses = per_op(pass.modelled.cache_misses, &pass.modelled);
+    if (plan->profile) {
+        char *name = job_name(job);
+        int64_t ops = detailed || !type->has_harness ? pass.modelled.ops : pass.counted.ops;
+        exact_writer_commit(plan->profile, name, ok ? (uint64_t)ops : 0);
+        free(name);
+    }
+    if (!ok) {
+        stalls_free(&result->stalls);
+        *result = (struct trace_result){0};
+    }
+    return ok;
+}
+
+bool trace_varies(const struct trace_result *result)
+{
+    return result->threads > 1 && parts_differ(result);
+}
+
+const char *trace_source(enum counter_source source)
+{
+    return source == SOURCE_MODEL ? "tracer user fixed-cpu" : "tracer user real-cpu";
+}
+
+bool trace_check(struct error *err)
+{
+    pid_t pid = keeper_fork();
+    while (pid == 0)
+        pause();
+    if (pid < 0)
+        return error_errno(err, "cannot start a process");
+    struct tracer *tracer = tracer_open(pid, &(struct trace_options){0}, err);
+    bool ok = tracer;
+    tracer_close(tracer);
+    keeper_end(pid);
+    return ok;
+}
