@@ -6,6 +6,7 @@ import json
 import pathlib
 import re
 
+import sampling
 import support
 
 DIRECTORY = support.PROGRAMS / "explain"
@@ -26,9 +27,10 @@ def rows():
             yield Row(path, mark, old, new, expected)
 
 
-def explain(*words, **options):
+def explain(*words, ptrace=True, **options):
     """The first benchmark of the JSON report."""
-    done = support.cperf("explain", "-format", "json", *words, **options)
+    lead = [] if ptrace else sampling.without_ptrace()
+    done = support.run(*lead, support.CPERF, "explain", "-format", "json", *words, **options)
     return json.loads(done.stdout)["benchmarks"][0]
 
 

@@ -11,6 +11,11 @@ def without_perf():
     return [support.build("refuse_perf.c", harness=False), "1"]
 
 
+def without_ptrace():
+    """Likewise for ptrace."""
+    return [support.build("refuse_perf.c", cc="gcc -DREFUSED=SYS_ptrace", harness=False), "1"]
+
+
 @functools.cache
 def perf_is_allowed():
     words = ["-bench", "^$", "-cpuprofile", "/dev/null", support.build("sampled.c")]

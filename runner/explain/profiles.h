@@ -1,6 +1,13 @@
 /* The profiles that explain one side of a comparison, each from a pass of its own. */
 #pragma once
 
+#include "runner/instruments/trace/pass.h"
+
+/* Starts zeroed. A profile that could not be taken is NULL, and a note says why. */
+struct job_profiles {
+    const struct benchmark *benchmark;
+    unsigned threads;
+    struct profile *counts, *samples, *heap;
     struct trace_result traced; /* with `counts` */
     struct strings notes;
 };

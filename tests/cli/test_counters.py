@@ -3,15 +3,17 @@
 import errno
 import re
 
+import sampling
 import support
 
 ALWAYS = {"ns/op", "B/op", "allocs/op"}
 SOFTWARE = "task-clock,page-faults,context-switches"
 
 
-def cperf(words, *more, refuse=None, **options):
+def cperf(words, *more, refuse=None, ptrace=True, **options):
     """With `refuse`, perf_event_open fails with that errno."""
     lead = [support.build("refuse_perf.c", harness=False), refuse] if refuse else []
+    lead += [] if ptrace else sampling.without_ptrace()
     return support.run(*lead, support.CPERF, *words.split(), *more, **options)
 
 
@@ -44,9 +46,9 @@ class WithoutPmu(support.Case):
         done = run("-bench Nops1100 -counters default", refuse=errno.ENOENT)
         expected = {
             "est-cycles/op": "clock",
-            "instructions/op": "callgrind",
-            "sim-branch-misses/op": "callgrind",
-            "sim-cache-misses/op": "callgrind",
+            "instructions/op": "tracer",
+            "sim-branch-misses/op": "tracer",
+            "sim-cache-misses/op": "tracer",
             "est-insn/cycle": "clock",
         }
         self.assertEqual(sources(done), expected)
@@ -64,14 +66,14 @@ class WithoutPmu(support.Case):
         (note,) = notes(done)
         self.assertRegex(note, "^LLC-loads/op, r01c2/op and cycles:k/op are left out: .* no PMU")
 
-    def test_without_valgrind_the_rest_still_prints(self):
+    def test_without_ptrace_the_rest_still_prints(self):
         done = run(
             "-bench Nops100 -counters cycles,instructions",
             refuse=errno.ENOENT,
-            env={"PATH": self.dir},
+            ptrace=False,
         )
         self.assertEqual(set(only_values(done)), ALWAYS | {"est-cycles/op"})
-        self.assertRegex(done.stderr, "instructions/op is left out: .*valgrind")
+        self.assertRegex(done.stderr, "instructions/op is left out: .*ptrace is denied")
 
     def test_source_pmu_fails_with_the_cause(self):
         causes = {errno.ENOENT: "no PMU", errno.EACCES: "paranoid", errno.EPERM: "container"}
@@ -137,7 +139,7 @@ class WithPmu(support.Case):
             self.assertIn("-counter-source pmu: ", done.stderr)
             self.skipTest(done.stderr.strip().partition("-counter-source pmu: ")[2])
 
-    def test_instructions_agree_with_the_source_and_with_callgrind(self):
+    def test_instructions_agree_with_the_source_and_with_the_tracer(self):
         flags = "-bench Nops|Paused$ -benchtime 200x -counters instructions -counter-source"
         counted, modelled = (support.by_name(run(f"{flags} {s}").stdout) for s in ("pmu", "model"))
         for name, body, slack in ("Nops100", 100, 1), ("Nops1100", 1100, 1), ("Paused", 100, 8):
@@ -184,10 +186,10 @@ class Doctor(support.Case):
         text = " ".join(cperf("doctor", refuse=errno.EPERM).stdout.split())
         self.assertRegex(text, "PMU no: the container's .* --cap-add PERFMON")
         self.assertIn("cycles clock as est-cycles/op", text)
-        self.assertIn("instructions callgrind as instructions/op", text)
+        self.assertIn("instructions tracer as instructions/op", text)
         self.assertIn("page-faults rusage", text)
         self.assertRegex(text, "cpu-clock no: .* timer signal yes.* -cpuprofile uses it")
 
-    def test_it_says_when_valgrind_is_missing(self):
-        done = cperf("doctor", refuse=errno.ENOENT, env={"PATH": self.dir})
-        self.assertRegex(done.stdout, "instructions +no: .*valgrind")
+    def test_it_says_when_ptrace_is_denied(self):
+        done = cperf("doctor", refuse=errno.ENOENT, ptrace=False)
+        self.assertRegex(done.stdout, "instructions +no: .*ptrace is denied")

@@ -97,15 +97,7 @@ class Figures(Case):
         )
         self.assertBetween(done.values["instructions/op"], 8, 8.5)
         self.assertTrue({"cycles/op", "est-cycles/op"} & set(done.values))
-        self.assertRegex(done.stdout, r"# source instructions/op: (pmu|callgrind)")
-
-    def test_only_the_callgrind_pass_turns_off_gos_preemption(self):
-        log = self.dir / "log"
-        flags = ["-counters", "instructions", "-counter-source", "model", "-warmup", 0, "-count", 1]
-        measure(*flags, "--", "sh", "-c", 'echo $GODEBUG >> "$0"', log, env={"GODEBUG": "own=1"})
-        seen = log.read_text().split()
-        self.assertEqual([one for one in seen if one != "own=1"], ["asyncpreemptoff=1,own=1"])
-        self.assertIn("own=1", seen)
+        self.assertRegex(done.stdout, r"# source instructions/op: (pmu|tracer)")
 
     def test_the_profile_has_the_children_and_no_warm_up(self):
         path = self.dir / "cpu.pb.gz"

@@ -75,12 +75,12 @@ class Live(support.Case):
         told = int(new.replace(",", "")) - int(old.replace(",", ""))
         self.assertAlmostEqual(told / changed["instructions"], 1, delta=0.01)
 
-    def test_without_valgrind_the_static_code_still_tells(self):
-        benchmark = explain(*QUICK, *sum_builds(), env={"PATH": self.dir})
+    def test_without_ptrace_the_static_code_still_tells(self):
+        benchmark = explain(*QUICK, *sum_builds(), ptrace=False)
         self.assertEqual(first_finding(benchmark, True), VECTORIZED)
         self.assertEqual(benchmark["findings"][0]["evidence"], "static")
         self.assertNotIn("instructions", benchmark["findings"][0])
-        self.assertIn("valgrind", " ".join(benchmark["notes"]))
+        self.assertIn("ptrace is denied", " ".join(benchmark["notes"]))
 
     def test_without_debug_information_it_works_by_symbol(self):
         benchmark = explain(*QUICK, *(support.build(SUM, cc=f"gcc -O{n}") for n in (2, 3)))

@@ -31,11 +31,11 @@ class Cases(support.Case):
 explain_cases.add_tests(Cases, lambda row: row.mark != "*")
 
 
-class WithoutValgrind(support.Case):
+class WithoutPtrace(support.Case):
     def kinds(self, name, old, new):
         source = explain_cases.DIRECTORY / name
         builds = [support.build(source, cc=f"{cc} -g") for cc in (old, new)]
-        benchmark = explain(*QUICK, *builds, env={"PATH": self.dir})
+        benchmark = explain(*QUICK, *builds, ptrace=False)
         return [(finding["kind"], finding["side"]) for finding in benchmark["findings"]]
 
     def test_an_empty_benchmark_loop_is_no_loop(self):

@@ -111,9 +111,9 @@ class FromTheTarball(Installed, unittest.TestCase):
 class FromTheDebianPackage(Installed, unittest.TestCase):
     prefix = HOME / "deb" / "usr"
 
-    def test_it_depends_on_what_it_loads_and_runs(self):
+    def test_it_depends_on_what_it_loads(self):
         depends = shell("dpkg-deb -f cperf_*.deb Depends").stdout
-        for package in "libpfm4", "libcurl4", "libsnappy1v5", "valgrind":
+        for package in "libpfm4", "libcurl4", "libsnappy1v5":
             self.assertIn(package, depends)
 
     def test_lintian_objects_only_to_the_default_maintainer(self):

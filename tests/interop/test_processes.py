@@ -46,14 +46,10 @@ class Processes(Case):
         model = ["-counters", "instructions", "-counter-source", "model", "-count", 1]
         return cperf("exec", *model, *flags, "--", self.dir / name)
 
-    def test_a_go_command_that_hangs_under_callgrind_keeps_its_times(self):
-        done = self.count_go("spinning")
-        self.assertIn("seems to hang under callgrind", done.stderr)
-        (line,) = results(done.stdout)
-        self.assertIn("ns/op", line.values)
-        self.assertNotIn("instructions/op", line.values)
+    def test_a_go_command_that_needs_preemption_is_counted(self):
+        (line,) = results(self.count_go("spinning").stdout)
+        self.assertGreater(line.values["instructions/op"], 1e6)
 
-    def test_callgrind_counts_a_go_command_that_collects_garbage(self):
+    def test_a_go_command_that_collects_garbage_is_counted(self):
         (line,) = results(self.count_go("garbage", "-ops", 400_000).stdout)
-        counts = [line.values.get(unit, 0) for unit in ("instructions/op", "sim-instructions/op")]
-        self.assertBetween(max(counts), 100, 10_000)
+        self.assertBetween(line.values["instructions/op"], 100, 10_000)

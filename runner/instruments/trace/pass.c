@@ -6,6 +6,7 @@
 #include "runner/process/keeper.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-/* Benchmarks model_work.c, linked in or opened from $PLUGIN. */
+/* Benchmarks count_work.c, linked in or opened from $PLUGIN. */
 #include <cperf.h>
 
 #include <dlfcn.h>
