@@ -10,6 +10,7 @@
 #include "report/html/page.h"
 #include "report/json.h"
 #include "report/paired_report.h"
+#include "runner/ab/sides.h"
 #include "runner/explain/saved.h"
 
 struct explain_command_state {
@@ -67,6 +68,8 @@ static int explain_and_report(struct explain_command_state *state)
     struct error err;
     if (request->save && sides_are_profiles(&request->options.sides))
         return command_misused(&explain_command, "-save is for programs, not for saved profiles");
+    if (request->save && sides_name_one(&request->options.sides))
+        return command_misused(&explain_command, "-save needs two sides; `cperf run` saves one");
     if ((state->html_path && !file_check_writable(state->html_path, &err)) ||
         !ab_output_start(request, &err))
         return command_failed(&explain_command, &err);
@@ -76,9 +79,10 @@ static int explain_and_report(struct explain_command_state *state)
         return ab_output_error(&explain_command, status, &err);
     struct buffer out = {0};
     if (request->format == &format_json) {
-        json_put_document(&out, paired_json(&state->run, report_json(&state->report)));
+        json_put_document(&out, explain_json(&state->report, &state->run));
     } else if (request->format == &format_markdown) {
-        paired_report(&state->run, &format_markdown, &out);
+        if (!state->report.alone)
+            paired_report(&state->run, &format_markdown, &out);
         report_markdown(&state->report, &out);
     }
     bool written = write_page(state, &err);
@@ -100,13 +104,15 @@ static int explain_main(int argc, char **argv)
 
 const struct command explain_command = {
     .name = "explain",
-    .summary = "compare two builds, and name the cause of the difference, down to the loop",
+    .summary = "name the cause of a difference between two builds, or what bounds one",
     .usage = "cperf explain [flags] OLD NEW\n"
              "cperf explain [flags] -cc 'gcc -O2' -cc 'clang -O3' FILE.c... [-- LINK ARGS]\n"
              "cperf explain [flags] -col /KEY [BINARY]\n"
-             "cperf explain [flags] OLD.pb.gz NEW.pb.gz",
+             "cperf explain [flags] OLD.pb.gz NEW.pb.gz\n"
+             "cperf explain [flags] BINARY | FILE.c...",
     .details = "It measures as `cperf ab` does, profiles both sides, and compares the code that\n"
-               "ran. Saved pprof files, Go's and Rust's too, need the binaries that they name.",
+               "ran. Saved pprof files, Go's and Rust's too, need the binaries that they name.\n"
+               "Given one build, it says where the time goes and what bounds each hot place.",
     .example = "cperf explain -bench 'Varints/samples=2000$' -col /impl",
     .main = explain_main,
 };

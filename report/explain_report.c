@@ -54,6 +54,15 @@ char *explanation_heading(const struct explanation *explanation, bool with_cpu)
     return heading;
 }
 
+char *explanation_excuse(const struct explanation *explanation)
+{
+    const struct comparison *measured = &explanation->measured;
+    if (!explanation->alone)
+        return comparison_excuse(measured);
+    return xprintf("%s: %s", measured->status == SIDE_FAILED ? "failed" : "skipped",
+                   measured->message);
+}
+
 static json_t *json_if_known(double value)
 {
     return isfinite(value) ? json_real(value) : NULL;
@@ -163,6 +172,15 @@ json_t *report_json(const struct report *report)
     return benchmarks;
 }
 
+json_t *explain_json(const struct report *report, const struct paired_run *run)
+{
+    if (!report->alone)
+        return paired_json(run, report_json(report));
+    return json_with_notes(
+        json_pack("{so sb}", "benchmarks", report_json(report), "interrupted", run->interrupted),
+        &run->notes);
+}
+
 static void put_escaped(struct buffer *out, const char *before, struct buffer *text,
                         const char *after)
 {
@@ -182,6 +200,14 @@ static void explanation_markdown(const struct explanation *explanation, bool wit
     buffer_puts(&text, heading);
     free(heading);
     put_escaped(out, "\n### ", &text, "\n");
+    if (explanation->measured.status != COMPARED) {
+        char *why = explanation_excuse(explanation);
+        buffer_puts(&text, why);
+        free(why);
+        put_escaped(out, "\n", &text, "\n");
+        buffer_free(&text);
+        return;
+    }
     if (explanation->alone)
         put_own_units(&explanation->measured, &text);
     buffer_puts(&text, explanation->verdict);
@@ -212,6 +238,6 @@ static void explanation_markdown(const struct explanation *explanation, bool wit
 void report_markdown(const struct report *report, struct buffer *out)
 {
     for (size_t i = 0; i < report->count; i++)
-        if (report->benchmarks[i].measured.status == COMPARED)
+        if (report->benchmarks[i].measured.status == COMPARED || report->alone)
             explanation_markdown(&report->benchmarks[i], report->with_cpu, out);
 }

@@ -1,6 +1,7 @@
 /* Lays out what `cperf explain` found. */
 #pragma once
 
+#include "analysis/compare/paired_run.h"
 #include "analysis/explain/report.h"
 #include "report/document.h"
 
@@ -19,9 +20,14 @@ void put_own_units(const struct comparison *measured, struct buffer *out);
 /* "Sum   gcc -O2 -> gcc -O3", or for one build "Sum   gcc -O2"; for the caller to free. */
 char *explanation_heading(const struct explanation *explanation, bool with_cpu);
 
+/* As comparison_excuse, but for one build it names no side. */
+char *explanation_excuse(const struct explanation *explanation);
+
 /* Appends the text for a terminal; with `code`, the listings too. */
 void explanation_text(const struct report *report, size_t index, bool code, struct buffer *out);
 /* Appends each benchmark's findings as a list. */
 void report_markdown(const struct report *report, struct buffer *out);
 /* A new array, with an object for each benchmark. */
 json_t *report_json(const struct report *report);
+/* A new object: the whole document of -format json. */
+json_t *explain_json(const struct report *report, const struct paired_run *run);

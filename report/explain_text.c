@@ -169,6 +169,12 @@ void explanation_text(const struct report *report, size_t index, bool code, stru
     char *heading = explanation_heading(explanation, report->with_cpu);
     buffer_printf(out, "%s\n", heading);
     free(heading);
+    if (explanation->measured.status != COMPARED && explanation->alone) {
+        char *why = explanation_excuse(explanation);
+        put_paragraph(out, 2, why);
+        free(why);
+        return;
+    }
     if (explanation->measured.status != COMPARED) {
         comparison_text(&explanation->measured, report->alpha, out);
         return;

@@ -112,6 +112,7 @@ struct report {
     struct explanation *benchmarks;
     size_t count;
     double alpha;  /* the intervals have confidence 1 - alpha */
+    bool alone;    /* as in each explanation */
     bool with_cpu; /* see comparison_heading */
 };
 

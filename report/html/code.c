@@ -69,8 +69,11 @@ static void put_text(const char *text, const char *separator, struct buffer *out
 
 static void put_instruction(const struct code_line *line, struct buffer *out)
 {
-    buffer_printf(out, "<td class=\"address\">%" PRIx64 "</td><td class=\"instruction\">",
-                  line->address);
+    buffer_printf(out, "<td class=\"address\">%" PRIx64 "</td><td class=\"instruction%s\">",
+                  line->address, line->on_chain ? " chain" : "");
+    if (line->stall)
+        buffer_printf(out, "<span class=\"stall\">%s %.0f%%</span>", line->stall,
+                      100 * line->stall_share);
     put_text(line->text, " ", out);
     buffer_puts(out, "</td><td class=\"line\">");
     if (line->source_line)
@@ -119,42 +122,52 @@ static struct nesting nesting_at(const struct listing *listing, size_t row, int 
     return (struct nesting){above, is_code(line) ? line->loop_depth : through, below};
 }
 
-static void put_heading(const struct listing *listing, struct buffer *out)
+static void put_heading(const struct listing *listing, int first, struct buffer *out)
 {
-    for (int side = OLD; side < SIDES; side++)
+    for (int side = first; side < SIDES; side++)
         buffer_puts(out, "<colgroup><col class=\"runs\"><col class=\"time\"><col class=\"loops\">"
                          "<col class=\"address\"><col><col class=\"line\"></colgroup>");
     buffer_puts(out, "\n<thead><tr class=\"titles\">");
-    for (int side = OLD; side < SIDES; side++) {
-        buffer_printf(out, "<th colspan=\"6\"><div><span class=\"side\">%s</span>",
-                      side_name(side));
+    for (int side = first; side < SIDES; side++) {
+        buffer_puts(out, "<th colspan=\"6\"><div>");
+        html_wrap(out, "<span class=\"side\">", first == OLD ? side_name(side) : "", "</span>");
         html_name(out, listing->titles[side]);
         buffer_puts(out, "</div></th>");
     }
     buffer_puts(out, "</tr>\n<tr>");
-    for (int side = OLD; side < SIDES; side++)
+    for (int side = first; side < SIDES; side++)
         buffer_puts(out, "<th class=\"runs\" title=\"executions in one op\">runs/op</th>"
                          "<th class=\"time\" title=\"share of this side's samples\">time</th>"
                          "<th>loops</th><th colspan=\"2\"></th><th class=\"line\">line</th>");
     buffer_puts(out, "</tr></thead>\n");
 }
 
-void listing_html(const struct listing *listing, struct buffer *out)
+void listing_html(const struct listing *listing, bool alone, struct buffer *out)
 {
     struct peaks peaks = peaks_of(listing);
     unsigned above[SIDES] = {0};
+    int first = alone ? NEW : OLD;
+    bool modelled = false;
     buffer_puts(out, "<table class=\"code\">");
-    put_heading(listing, out);
+    put_heading(listing, first, out);
     for (size_t row = 0; row < listing->row_count; row++) {
         buffer_puts(out, "<tr>");
-        for (int side = OLD; side < SIDES; side++) {
+        for (int side = first; side < SIDES; side++) {
             struct nesting nesting = nesting_at(listing, row, side, above[side]);
             put_line(&listing->rows[row].sides[side], peaks, nesting, out);
             above[side] = nesting.here;
+            modelled |=
+                listing->rows[row].sides[side].stall || listing->rows[row].sides[side].on_chain;
         }
         buffer_puts(out, "</tr>\n");
     }
     buffer_puts(
         out, "</table>\n<p class=\"legend\">A bracket is a loop, and its arrow is where each trip "
-             "starts. A sample often lands just after the instruction that took the time.</p>\n");
+             "starts. A sample often lands just after the instruction that took the time.");
+    if (modelled)
+        buffer_puts(out,
+                    " In the model of the core, <span class=\"chain\">marked</span> instructions "
+                    "form the chain of results that the code waits for, and a <span "
+                    "class=\"stall\">label</span> gives a stall's share of that side's cycles.");
+    buffer_puts(out, "</p>\n");
 }

@@ -3,4 +3,4 @@
 
 #include "analysis/explain/report.h"
 
-void listing_html(const struct listing *listing, struct buffer *out);
+void listing_html(const struct listing *listing, bool alone, struct buffer *out);

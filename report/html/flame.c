@@ -32,6 +32,7 @@ struct frame {
 struct graph {
     bool timed;   /* weights are ns/op; otherwise percentages of each side's samples */
     double width; /* the weight of the heavier side */
+    bool alone;   /* there is only the new side */
     int side;
     double least; /* the weight of the narrowest frame that is drawn */
 };
@@ -70,17 +71,17 @@ static struct frame callee_from(const struct frame *caller, const struct flame_s
 static void put_label(const struct graph *graph, const struct frame *frame, struct buffer *out)
 {
     double change = frame->weights[NEW] - frame->weights[OLD];
-    double size = fabs(change) / graph->width;
+    double size = graph->alone ? 0 : fabs(change) / graph->width;
     const char *unit = graph->timed ? " ns/op" : "%";
     const char *trend = size < SMALLEST_CHANGE ? "level" : change > 0 ? "more" : "less";
     buffer_printf(out, "<p class=\"%s\" style=\"--tint:%.0f%%\" title=\"", trend, 100 * sqrt(size));
     html_escape(out, name_of(frame));
-    for (int side = OLD; side < SIDES; side++)
+    for (int side = OLD; side < SIDES && !graph->alone; side++)
         buffer_printf(out, "\n%s: %s%s", side_name(side), grouped(frame->weights[side]).text, unit);
     buffer_puts(out, "\"><span>");
     html_short_name(out, name_of(frame));
     buffer_printf(out, "</span><small>%s%s", grouped(frame->weights[graph->side]).text, unit);
-    if (frame->weights[!graph->side] == 0)
+    if (frame->weights[!graph->side] == 0 && !graph->alone)
         buffer_printf(out, ", only in %s", side_name(graph->side));
     else if (graph->side == NEW && size >= SMALLEST_CHANGE)
         buffer_printf(out, " (%s)", grouped_change(change).text);
@@ -132,13 +133,14 @@ static bool is_timed(const struct paired_unit *time)
 void flame_html(const struct explanation *explanation, struct buffer *out)
 {
     const size_t *counts = explanation->stack_counts;
-    if (!counts[OLD] || !counts[NEW]) {
+    if ((!counts[OLD] && !explanation->alone) || !counts[NEW]) {
         buffer_puts(out, "<p class=\"note\">There is none: it needs samples of the time from both "
                          "sides, as in a CPU profile.</p>\n");
         return;
     }
     const struct paired_unit *time = comparison_unit(&explanation->measured, "ns/op");
-    struct graph graph = {.timed = is_timed(time)};
+    struct graph graph = {.timed = explanation->alone ? time != NULL : is_timed(time),
+                          .alone = explanation->alone};
     struct flame_stack *stacks = xcalloc(counts[OLD] + counts[NEW], sizeof *stacks), *next = stacks;
     struct frame root = {stacks, stacks + counts[OLD] + counts[NEW], 0, {0, 0}};
     for (int side = OLD; side < SIDES; side++) {
@@ -151,11 +153,12 @@ void flame_html(const struct explanation *explanation, struct buffer *out)
     }
     ARRAY_SORT(stacks, counts[OLD] + counts[NEW], compare_stacks);
     graph.width = fmax(root.weights[OLD], root.weights[NEW]);
-    put_legend(&graph, out);
-    for (graph.side = OLD; graph.side < SIDES; graph.side++) {
+    if (!graph.alone)
+        put_legend(&graph, out);
+    for (graph.side = graph.alone ? NEW : OLD; graph.side < SIDES; graph.side++) {
         buffer_printf(out,
                       "<div class=\"graph\"><span class=\"side\">%s</span><div class=\"flame\">",
-                      side_name(graph.side));
+                      graph.alone ? "time" : side_name(graph.side));
         graph.least = NARROWEST_FRAME * root.weights[graph.side];
         put_frame(&graph, &root, graph.width, out);
         buffer_puts(out, "</div></div>\n");

@@ -1,6 +1,7 @@
 /* Lays out the page: a summary, and for each benchmark its changes, findings, graph and code. */
 #include "report/html/page.h"
 
+#include "analysis/explain/detect/words.h"
 #include "base/memory.h"
 #include "base/version.h"
 #include "report/explain_report.h"
@@ -48,14 +49,20 @@ static void put_name(const struct report *report, const struct comparison *measu
     free(name);
 }
 
-static void put_sides(const struct comparison *measured, struct buffer *out)
+static void put_sides(const struct explanation *explanation, struct buffer *out)
 {
     buffer_puts(out, "<p class=\"sides\">");
-    for (int side = OLD; side < SIDES; side++) {
-        buffer_printf(out, "<span class=\"side\">%s</span>", side_name(side));
-        html_wrap(out, "<code>", measured->labels[side], "</code> ");
+    for (int side = explanation->alone ? NEW : OLD; side < SIDES; side++) {
+        buffer_printf(out, "<span class=\"side\">%s</span>",
+                      explanation->alone ? "build" : side_name(side));
+        html_wrap(out, "<code>", explanation->measured.labels[side], "</code> ");
     }
     buffer_puts(out, "</p>\n");
+}
+
+static const char *rows_of(const struct report *report)
+{
+    return report->alone ? "benchmarks" : "comparisons";
 }
 
 static void put_head(const struct report *report, struct buffer *out)
@@ -66,7 +73,7 @@ static void put_head(const struct report *report, struct buffer *out)
                      "<meta name=\"viewport\" content=\"width=device-width\">\n<title>");
     char *title = report->count == 1
                       ? comparison_name(&report->benchmarks[0].measured, report->with_cpu)
-                      : xprintf("%zu comparisons", report->count);
+                      : xprintf("%zu %s", report->count, rows_of(report));
     html_escape(out, title);
     free(title);
     buffer_printf(out, " · cperf explain</title>\n<style>\n%s</style>\n</head>\n", page_stylesheet);
@@ -81,9 +88,10 @@ static void put_gate(const struct gate *gate, struct buffer *out)
     buffer_free(&text);
 }
 
-static void put_excuse(const struct comparison *measured, struct buffer *out)
+static void put_excuse(const struct explanation *explanation, struct buffer *out)
 {
-    char *why = comparison_excuse(measured);
+    const struct comparison *measured = &explanation->measured;
+    char *why = explanation_excuse(explanation);
     html_wrap(out,
               measured->status == SIDE_FAILED ? "<p class=\"failure\">" : "<p class=\"excuse\">",
               why, "</p>");
@@ -125,19 +133,23 @@ static void put_summary_row(const struct section *section, const struct page_sum
         html_wrap(out, " → ", measured->labels[NEW], "");
     }
     buffer_puts(out, "</small></th>");
-    if (unit && measured->status == COMPARED) {
+    if (unit && measured->status == COMPARED && explanation->alone) {
+        buffer_printf(out, "<td colspan=\"%d\">%s</td>", CHANGE_CELLS,
+                      grouped(unit->values[NEW]).text);
+    } else if (unit && measured->status == COMPARED) {
         changes_cells(unit, summary->axis, out);
     } else {
         buffer_printf(out, "<td colspan=\"%d\">", CHANGE_CELLS);
         if (measured->status != COMPARED)
-            put_excuse(measured, out);
+            put_excuse(explanation, out);
         buffer_puts(out, "</td>");
     }
     buffer_puts(out, "<td class=\"cause\">");
     if (explanation->finding_count) {
         const struct finding *first = &explanation->findings[0];
-        buffer_printf(out, "<a href=\"#b%zu-finding1\">%s in %s</a><small>", section->number,
-                      first->kind, side_name(first->side));
+        buffer_printf(out, "<a href=\"#b%zu-finding1\">%s%s%s</a><small>", section->number,
+                      first->kind, explanation->alone ? "" : " in ",
+                      explanation->alone ? "" : side_name(first->side));
         html_name(out, first->function);
         buffer_puts(out, "</small>");
     } else if (measured->status == COMPARED) {
@@ -155,11 +167,14 @@ static void put_summary(const struct report *report, struct buffer *out)
         if (unit)
             axis_include(&summary.axis, unit);
     }
-    buffer_printf(out, "<section id=\"summary\"><h2>%zu comparisons</h2>\n", report->count);
+    buffer_printf(out, "<section id=\"summary\"><h2>%zu %s</h2>\n", report->count, rows_of(report));
     if (!summary.sides_vary)
-        put_sides(&report->benchmarks[0].measured, out);
+        put_sides(report->benchmarks, out);
     buffer_printf(out, "<table class=\"changes\"><thead><tr><th>%s</th>", summary.unit);
-    changes_heading(summary.axis, report->alpha, out);
+    if (report->alone)
+        buffer_printf(out, "<th colspan=\"%d\"></th>", CHANGE_CELLS);
+    else
+        changes_heading(summary.axis, report->alpha, out);
     buffer_puts(out, "<th>first finding</th></tr></thead>\n");
     for (size_t i = 0; i < report->count; i++)
         put_summary_row(&(struct section){report, &report->benchmarks[i], i + 1}, &summary, out);
@@ -203,6 +218,13 @@ static void put_changes(const struct section *section, struct buffer *out)
 {
     const struct comparison *measured = &section->explanation->measured;
     html_wrap(out, "<p class=\"lead\">", section->explanation->verdict, "</p>\n");
+    if (section->explanation->alone) {
+        struct buffer text = {0};
+        put_own_units(measured, &text);
+        html_wrap(out, "<p class=\"lead\">", buffer_text(&text), "</p>\n");
+        buffer_free(&text);
+        return;
+    }
     size_t notable = count_notable(measured);
     if (measured->unit_count)
         put_units(section, notable > 0, out);
@@ -225,6 +247,7 @@ static void put_finding(const struct section *section, size_t index, struct buff
     finding_effect(finding, &text);
     html_wrap(out, "<span class=\"effect\">", buffer_text(&text), "</span>");
     html_wrap(out, "</div>\n<p>", finding->text, "</p>\n");
+    html_wrap(out, "<p class=\"advice\">", finding->advice, "</p>\n");
     buffer_printf(out, "<p class=\"note\">Evidence: %s", evidence_name(finding->evidence));
     if (finding->listing != NO_LISTING)
         buffer_printf(out, " · <a href=\"#b%zu-code%d\">See the code</a>", section->number,
@@ -257,7 +280,7 @@ static void put_listing(const struct section *section, size_t index, struct buff
                           links++ ? ", " : "Code for ", section->number, i + 1, i + 1,
                           explanation->findings[i].kind);
     buffer_printf(out, "%s</h3>\n", links ? "" : "The hottest code");
-    listing_html(&explanation->listings[index], out);
+    listing_html(&explanation->listings[index], explanation->alone, out);
     buffer_puts(out, "</div>\n");
 }
 
@@ -269,7 +292,7 @@ static void put_section_heading(const struct section *section, struct buffer *ou
     buffer_puts(out, "<h2>");
     put_name(section->report, measured, out);
     buffer_puts(out, "</h2>\n");
-    put_sides(measured, out);
+    put_sides(section->explanation, out);
 }
 
 static void put_section(const struct section *section, struct buffer *out)
@@ -280,12 +303,16 @@ static void put_section(const struct section *section, struct buffer *out)
     if (explanation->measured.status == COMPARED) {
         put_changes(section, out);
         put_findings(section, out);
-        buffer_puts(out, "<h3>Differential flame graph</h3>\n");
+        buffer_puts(out, explanation->places.count ? "<h3>Places</h3>\n" : "");
+        buffer_puts(out, "<div class=\"places\">\n");
+        places_describe(explanation, &(struct document){&format_html, .out = out});
+        buffer_printf(out, "</div>\n<h3>%s graph</h3>\n",
+                      explanation->alone ? "Flame" : "Differential flame");
         flame_html(explanation, out);
         for (size_t i = 0; i < explanation->listing_count; i++)
             put_listing(section, i, out);
     } else {
-        put_excuse(&explanation->measured, out);
+        put_excuse(explanation, out);
     }
     buffer_puts(out, "</section>\n");
 }

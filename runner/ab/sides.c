@@ -33,6 +33,14 @@ bool sides_check(const struct side_options *options, struct error *err)
     return true;
 }
 
+bool sides_name_one(const struct side_options *options)
+{
+    bool one = is_source(options)
+                   ? options->cc.count < SIDES
+                   : options->file_count == 1 && !options->cc.count && !*options->link_args;
+    return one && !options->column && !options->env[OLD].count && !options->env[NEW].count;
+}
+
 /* Where there is one program for both sides, it is built once. */
 static struct program *open_side(const struct sides *sides, int side,
                                  const struct side_options *options, const struct run_options *run,
@@ -84,7 +92,7 @@ bool sides_open(struct sides *sides, const struct side_options *options,
                 const struct run_options *run, struct error *err)
 {
     sides->key = options->column ? xprintf("%s=", options->column) : NULL;
-    for (int side = OLD; side < SIDES; side++) {
+    for (int side = OLD; side < SIDES - sides_name_one(options); side++) {
         sides->programs[side] = open_side(sides, side, options, run, err);
         if (!sides->programs[side])
             return false;

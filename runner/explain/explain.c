@@ -4,6 +4,8 @@
 #include "analysis/explain/explain.h"
 #include "base/memory.h"
 #include "counters/pmu/pmu.h"
+#include "runner/ab/sides.h"
+#include "runner/explain/alone.h"
 #include "runner/explain/profiles.h"
 #include "runner/explain/saved.h"
 
@@ -23,7 +25,8 @@ static bool add_explanation(struct explainer *explainer, const struct ab_event *
 {
     struct report *report = explainer->report;
     struct explanation *explanation = ARRAY_PUSH(report->benchmarks, report->count);
-    *explanation = (struct explanation){.measured = *event->comparison, .notes = notes};
+    *explanation = (struct explanation){
+        .measured = *event->comparison, .alone = report->alone, .notes = notes};
     return (event->comparison->status != COMPARED ||
             explain(explanation, profiles, &explainer->binaries, err)) &&
            explainer->listener->finished(explainer->listener->context, event, err);
@@ -31,18 +34,18 @@ static bool add_explanation(struct explainer *explainer, const struct ab_event *
 
 /* A count that repeats stands in one pair. One that varies gets a pair a part, for an interval. */
 static void add_instructions(struct comparison *comparison, const struct job_profiles taken[SIDES],
-                             const char *source, double alpha)
+                             int first, const char *source, double alpha)
 {
     const char *unit = "instructions/op";
-    if (!taken[OLD].counts || !taken[NEW].counts || comparison_unit(comparison, unit))
+    if (!taken[first].counts || !taken[NEW].counts || comparison_unit(comparison, unit))
         return;
-    const struct trace_result *traced[] = {&taken[OLD].traced, &taken[NEW].traced};
+    const struct trace_result *traced[] = {&taken[first].traced, &taken[NEW].traced};
     size_t parts = MIN(traced[OLD]->part_count, traced[NEW]->part_count);
     bool varies = trace_varies(traced[OLD]) || trace_varies(traced[NEW]);
     if (varies)
         notes_add(&comparison->notes, "%s: " TRACE_VARIES, comparison->name);
     for (size_t i = 0; i < (varies ? MIN(parts, comparison->pair_count) : 1); i++)
-        for (int side = OLD; side < SIDES; side++) {
+        for (int side = first; side < SIDES; side++) {
             struct result *result = &comparison->pairs[i].sides[side];
             result_set(result, unit, varies ? traced[side]->parts[i] : traced[side]->instructions);
             result_describe(result, unit, source, NULL);
@@ -56,11 +59,13 @@ static bool profile_and_explain(void *context, const struct ab_event *event, str
     struct comparison *comparison = event->comparison;
     struct side_profiles profiles[SIDES] = {0};
     struct strings notes = {0};
-    for (int side = OLD; side < SIDES && comparison->status == COMPARED; side++) {
+    int first = explainer->report->alone ? NEW : OLD;
+    for (int side = first; side < SIDES && comparison->status == COMPARED; side++) {
         struct job_profiles *own = &explainer->taken[side];
         const struct paired_unit *allocations = comparison_unit(comparison, "allocs/op");
         job_profiles_take(own, &event->jobs[side], event->timing,
-                          allocations && allocations->pairs ? allocations->values[side] : 0);
+                          allocations && allocations->values[side] > 0 ? allocations->values[side]
+                                                                       : 0);
         profiles[side] = (struct side_profiles){.counts = own->counts,
                                                 .samples = own->samples,
                                                 .heap = own->heap,
@@ -74,7 +79,7 @@ static bool profile_and_explain(void *context, const struct ab_event *event, str
         return error_set(err, "interrupted");
     }
     if (comparison->status == COMPARED)
-        add_instructions(comparison, explainer->taken,
+        add_instructions(comparison, explainer->taken, first,
                          trace_source(event->jobs->options->counters.source),
                          explainer->report->alpha);
     return add_explanation(explainer, event, profiles, notes, err);
@@ -89,7 +94,8 @@ static enum instrument_status explain_programs(struct explainer *explainer,
     options.more_events =
         has_pmu ? "page-faults,cycles,instructions,branch-misses,cache-misses" : "page-faults";
     struct ab_listener own = {explainer, profile_and_explain, explainer->listener->progress};
-    enum instrument_status status = ab_measure(&options, &own, run, err);
+    enum instrument_status status =
+        (explainer->report->alone ? measure_alone : ab_measure)(&options, &own, run, err);
     job_profiles_free(&explainer->taken[OLD]);
     job_profiles_free(&explainer->taken[NEW]);
     return status;
@@ -122,6 +128,11 @@ enum instrument_status explain_sides(const struct ab_options *options,
                                      struct report *report, struct error *err)
 {
     *report = (struct report){.alpha = options->alpha, .with_cpu = options->run.cpus.count > 1};
+    report->alone = !sides_are_profiles(&options->sides) && sides_name_one(&options->sides);
+    if (report->alone && options->gate->count) {
+        error_format(err, "-fail-above needs two sides to compare");
+        return INSTRUMENT_MISUSED;
+    }
     struct explainer explainer = {.listener = listener, .report = report};
     enum instrument_status status = sides_are_profiles(&options->sides)
                                         ? explain_saved(&explainer, options, run, err)

@@ -5,8 +5,9 @@
 #include "runner/ab/ab.h"
 
 /*
- * As ab_measure, and the sides may be two saved profiles. `report` gains an explanation for each
- * comparison before the listener hears of it. It borrows from `run`; free both whatever happens.
+ * As ab_measure, and the sides may be two saved profiles, or one program alone. `report` gains an
+ * explanation for each comparison before the listener hears of it. It borrows from `run`; free both
+ * whatever happens.
  */
 enum instrument_status explain_sides(const struct ab_options *options,
                                      const struct ab_listener *listener, struct paired_run *run,

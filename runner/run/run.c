@@ -14,6 +14,7 @@ struct run {
     struct instruments instruments;
     struct strings failures; /* the names */
     struct error cause;      /* of the latest failure */
+    struct timing timing;    /* of the latest result */
     size_t step, steps;
     bool stopped, listener_failed;
     struct error *err;
@@ -22,6 +23,7 @@ struct run {
 static void tell(struct run *run, struct run_event event)
 {
     event.cause = run->cause.text;
+    event.timing = &run->timing;
     event.step = run->step;
     event.steps = run->steps;
     if (event.kind == RUN_FAILED) {
@@ -52,6 +54,7 @@ static bool measure(struct run *run, const struct job *job, struct result *resul
               target_finish(&target, result, cause);
     target_close(&target);
     *skipped = target.skipped;
+    run->timing = target.timing;
     return ok && instruments_report(&run->instruments, &target.timing, result, cause);
 }
 
@@ -75,6 +78,7 @@ static bool run_line(struct run *run, const struct job *job, uint64_t line)
 /* A benchmark that has passed before goes on after a failure; one that never has, does not. */
 static void run_job(struct run *run, struct job job, size_t index)
 {
+    run->step = index * run->options->count + 1;
     bool going = prepare(run, &job);
     if (!going) {
         struct result nothing = {.name = job_name(&job)};

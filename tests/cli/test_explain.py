@@ -10,6 +10,10 @@ from explain_cases import DIRECTORY, QUICK, count_profiles, explain, first_findi
 
 SUM = DIRECTORY / "sum.c"
 VECTORIZED = "vectorized new sum factor=4"
+FAILING = """#include <cperf.h>
+CPERF_BENCH(Broken) { cperf_fail(b, "no input"); }
+int main(int argc, char **argv) { return cperf_main(argc, argv); }
+"""
 
 
 def sum_builds():
@@ -31,8 +35,8 @@ class Live(support.Case):
             text, rf"1\. vectorized in new: sum, sum\.c:{line} +-[\d,]+ instructions/op"
         )
         self.assertRegex(text, r"sum\.c:\d+  total \+= v\[i\];")
-        self.assertRegex(text, r"1,024 .*> +[0-9a-f]+  add \(%r..\),%e")
-        self.assertRegex(text, r" 256 .* [0-9a-f]+  paddd ")
+        self.assertRegex(text, r"1,024 .*> +[0-9a-f]+ .add \(%r..\),%e")
+        self.assertRegex(text, r" 256 .* [0-9a-f]+ .paddd ")
 
     def test_the_check_that_is_shown_is_the_one_that_the_other_side_lacks(self):
         source = DIRECTORY / "lookup.c"
@@ -87,6 +91,38 @@ class Live(support.Case):
         self.assertEqual(first_finding(benchmark, True), VECTORIZED)
         self.assertNotIn("line", benchmark["findings"][0])
         self.assertIn("-g would add", " ".join(benchmark["notes"]))
+
+
+class OneBuild(support.Case):
+    def test_its_findings_have_a_speedup_and_no_side(self):
+        benchmark = explain(*QUICK, "-cc", "gcc -O2 -DPRINTF", DIRECTORY / "format.c")
+        first = benchmark["findings"][0]
+        self.assertEqual((first["kind"], first["function"]), ("library-call", "put_number"))
+        self.assertNotIn("side", first)
+        share = first["ns"] / benchmark["units"]["ns/op"]
+        self.assertAlmostEqual(1 / first["speedup"], 1 - share, delta=0.01)
+        places = {place["function"]: place for place in benchmark["places"]}
+        self.assertEqual(places["put_number"]["calls"], 64)
+
+    def test_every_format_shows_it_without_sides(self):
+        page = self.dir / "page.html"
+        binary = sum_builds()[0]
+        text = support.cperf("explain", *QUICK, "-html", page, binary).stdout
+        self.assertRegex(text, r"1,024 .*> +[0-9a-f]+ .add \(%r..\),%e")
+        markdown = support.cperf("explain", *QUICK, "-format", "markdown", binary).stdout
+        self.assertRegex(markdown, r"\| sum +\|")
+        for report in (text, markdown, page.read_text().partition("<body>")[2]):
+            self.assertNotRegex(report, r"\b(old|new)\b")
+
+    def test_what_needs_two_sides_is_refused(self):
+        for flag in (["-fail-above", "ns/op=5%"], ["-save", self.dir]):
+            done = support.cperf("explain", *flag, sum_builds()[0], status=2)
+            self.assertIn("two sides", done.stderr)
+
+    def test_a_benchmark_that_fails_is_named(self):
+        source = self.write("fails.c", FAILING)
+        done = support.cperf("explain", *QUICK, source, status=1)
+        self.assertRegex(done.stdout, r"^Broken .*\n  failed: no input")
 
 
 class Saved(support.Case):
