@@ -71,6 +71,7 @@ struct trace_counts {
     struct trace_site *sites;
     struct trace_edge *edges;
     size_t thread_count, site_count, edge_count;
+    bool denormals; /* some SSE or AVX operand was one, if only in a pause or between batches */
 };
 
 struct tracer;

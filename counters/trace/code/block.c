@@ -12,7 +12,7 @@ enum {
     FIXED_XSAVE_MASK = 7, /* x87, SSE and AVX */
 };
 
-static bool decode_at(struct translation *t, uint64_t address, struct decoded *d)
+static bool decode_at(struct translation *t, uint64_t address, struct x86_instruction *d)
 {
     size_t size;
     const uint8_t *bytes = source_fetch(&t->cache->source, address, &size);
@@ -31,7 +31,7 @@ void block_decode(struct translation *t, uint64_t address, uint64_t limit)
 {
     unsigned used = NEVER_SPARE;
     for (t->count = 0; t->count < BLOCK_LENGTH && address < limit;) {
-        struct decoded *d = &t->instructions[t->count];
+        struct x86_instruction *d = &t->instructions[t->count];
         if (!decode_at(t, address, d))
             break;
         used |= d->registers;
@@ -77,7 +77,7 @@ static void advance(struct translation *t, uint64_t address)
 
 static struct code_block *add_block(struct translation *t)
 {
-    const struct decoded *first = t->instructions, *last = first + t->count - 1;
+    const struct x86_instruction *first = t->instructions, *last = first + t->count - 1;
     struct trace_access accesses[BLOCK_LENGTH * ACCESSES_PER_INSTRUCTION];
     struct trace_block logged = {t->range->mapping, first->address,
                                  .size = (uint16_t)(last->next - first->address),
@@ -90,7 +90,7 @@ static struct code_block *add_block(struct translation *t)
     logged.accesses = memcpy(block + 1, accesses, access_size);
     logged.lengths = lengths;
     logged.bytes = bytes;
-    for (const struct decoded *d = first; d <= last; d++) {
+    for (const struct x86_instruction *d = first; d <= last; d++) {
         *lengths++ = d->zydis.length;
         bytes = mempcpy(bytes, d->bytes, d->zydis.length);
     }
@@ -162,11 +162,11 @@ void block_emit_empty(struct translation *t, uint64_t address)
  * Rewrites an operand that is relative to rip as one based on a free register. Which registers the
  * ModRM byte can name depends on the prefixes, so the decoder is asked.
  */
-static enum gpr rebase(const struct decoded *d, unsigned busy, uint8_t *bytes)
+static enum gpr rebase(const struct x86_instruction *d, unsigned busy, uint8_t *bytes)
 {
     memset(bytes + d->zydis.raw.disp.offset, 0, 4);
     for (unsigned rm = RAX; rm <= RDI; rm++) {
-        struct decoded tried;
+        struct x86_instruction tried;
         bytes[d->zydis.raw.modrm.offset] = (uint8_t)(0x80 | d->zydis.raw.modrm.reg << 3 | rm);
         if (rm == RSP || !decode_bytes(bytes, d->zydis.length, 0, &tried))
             continue;
@@ -177,7 +177,7 @@ static enum gpr rebase(const struct decoded *d, unsigned busy, uint8_t *bytes)
     return NO_GPR; /* no instruction names five of the seven */
 }
 
-static void emit_copy(struct translation *t, const struct decoded *d)
+static void emit_copy(struct translation *t, const struct x86_instruction *d)
 {
     struct emitter *e = &t->e;
     uint8_t bytes[sizeof d->bytes];
@@ -198,7 +198,7 @@ static void emit_copy(struct translation *t, const struct decoded *d)
 }
 
 /* The program has made room only for the registers of the CPU that it was told of. */
-static void emit_fixed_xsave(struct translation *t, const struct decoded *d)
+static void emit_fixed_xsave(struct translation *t, const struct x86_instruction *d)
 {
     struct emitter *e = &t->e;
     struct memory_operand area = at_register(RCX, 0);
@@ -218,7 +218,7 @@ static void emit_fixed_xsave(struct translation *t, const struct decoded *d)
     emit_restore(e, RDX);
 }
 
-static void emit_plain(struct translation *t, const struct decoded *d)
+static void emit_plain(struct translation *t, const struct x86_instruction *d)
 {
     bool saves = d->zydis.meta.category == ZYDIS_CATEGORY_XSAVE ||
                  d->zydis.meta.category == ZYDIS_CATEGORY_XSAVEOPT;
@@ -228,7 +228,7 @@ static void emit_plain(struct translation *t, const struct decoded *d)
         emit_copy(t, d);
 }
 
-static void emit_conditional(struct translation *t, const struct decoded *d)
+static void emit_conditional(struct translation *t, const struct x86_instruction *d)
 {
     struct emitter *e = &t->e;
     uint8_t opcode = d->zydis.opcode;
@@ -267,7 +267,7 @@ static void emit_push(struct translation *t, uint64_t address)
     emit_bytes(&data, &address, sizeof address);
 }
 
-static void emit_load_target(struct emitter *e, const struct decoded *d)
+static void emit_load_target(struct emitter *e, const struct x86_instruction *d)
 {
     const ZydisDecodedOperand *operand = d->operands;
     if (d->flow == FLOWS_RETURN) {
@@ -284,7 +284,7 @@ static void emit_load_target(struct emitter *e, const struct decoded *d)
     }
 }
 
-static void emit_indirect(struct translation *t, const struct decoded *d)
+static void emit_indirect(struct translation *t, const struct x86_instruction *d)
 {
     struct emitter *e = &t->e;
     uint32_t site = t->paused ? SITE_PAUSED : SITE_PLAIN;
@@ -306,7 +306,7 @@ static void emit_indirect(struct translation *t, const struct decoded *d)
     cache_emit_lookup(e, site);
 }
 
-static void emit_transfer(struct translation *t, const struct decoded *d)
+static void emit_transfer(struct translation *t, const struct x86_instruction *d)
 {
     if (!d->direct) {
         emit_indirect(t, d);
@@ -327,7 +327,7 @@ static void emit_onwards(struct translation *t, uint64_t address, bool paused)
 }
 
 /* rcx and r11 stay spilled, since the call destroys them and the kernel may rewind to it. */
-static void emit_system_call(struct translation *t, const struct decoded *d)
+static void emit_system_call(struct translation *t, const struct x86_instruction *d)
 {
     struct emitter *e = &t->e;
     emit_spill(e, RCX);
@@ -347,7 +347,7 @@ static void emit_system_call(struct translation *t, const struct decoded *d)
 }
 
 /* A thread pauses itself by going on in the other copy of the code, which counts nothing. */
-static void emit_marker(struct translation *t, const struct decoded *d)
+static void emit_marker(struct translation *t, const struct x86_instruction *d)
 {
     struct emitter *e = &t->e;
     emit_spill(e, RCX);
@@ -363,7 +363,7 @@ static void emit_marker(struct translation *t, const struct decoded *d)
     emit_onwards(t, d->next, !t->paused);
 }
 
-static void emit_instruction(struct translation *t, const struct decoded *d)
+static void emit_instruction(struct translation *t, const struct x86_instruction *d)
 {
     switch (d->flow) {
     case FLOWS_ON:

@@ -15,7 +15,7 @@ struct translation {
     uint32_t commit;                    /* the offset at which the section has ended */
 
     /* The block at hand. */
-    struct decoded instructions[BLOCK_LENGTH];
+    struct x86_instruction instructions[BLOCK_LENGTH];
     unsigned count;
     uint32_t exit; /* the field of its direct jump or branch, which the caller links; or 0 */
 };

@@ -23,7 +23,7 @@ struct cache_tables {
     uint64_t trap_siginfo[TRACE_PAGE / 8];
 };
 
-enum block_exit { EXIT_UNKNOWN, EXIT_BRANCH, EXIT_JUMP, EXIT_CALL };
+enum exit_edge { EXIT_UNKNOWN, EXIT_BRANCH, EXIT_JUMP, EXIT_CALL };
 
 /*
  * A block's index is also its counter's. A branch is taken as often as the next block does not run,
@@ -32,7 +32,7 @@ enum block_exit { EXIT_UNKNOWN, EXIT_BRANCH, EXIT_JUMP, EXIT_CALL };
 struct code_block {
     struct trace_block logged;
     uint32_t index;
-    enum block_exit exit;
+    enum exit_edge exit;
     uint64_t last, target; /* the addresses of the exit and of where it leads */
     const struct trace_mapping *target_mapping;
     bool calls, returns;

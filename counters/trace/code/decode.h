@@ -6,7 +6,7 @@
 
 #include <Zydis/Zydis.h>
 
-enum decoded_flow {
+enum x86_flow {
     FLOWS_ON,
     FLOWS_BRANCH, /* to `target` or on */
     FLOWS_JUMP,   /* to `target`, or if there is none through the first operand */
@@ -18,10 +18,10 @@ enum decoded_flow {
     FLOWS_CPUID, /* or xgetbv */
 };
 
-struct decoded {
+struct x86_instruction {
     uint64_t address, next;
     uint64_t target; /* of a direct jump, or of an operand relative to rip */
-    enum decoded_flow flow;
+    enum x86_flow flow;
     bool direct, relative; /* which of the two that is */
     uint16_t registers;    /* a bit for each general register that it names or implies */
     const char *refusal;   /* why it cannot be translated, to follow "the program " */
@@ -31,18 +31,19 @@ struct decoded {
 };
 
 /* False if the bytes are no instruction. */
-bool decode_bytes(const uint8_t *bytes, size_t size, uint64_t address, struct decoded *decoded);
-bool decode_is_marker(const struct code_source *source, const struct decoded *decoded);
+bool decode_bytes(const uint8_t *bytes, size_t size, uint64_t address,
+                  struct x86_instruction *decoded);
+bool decode_is_marker(const struct code_source *source, const struct x86_instruction *decoded);
 
 /* The general register of which this is a part, or NO_GPR. */
 enum gpr decode_gpr(ZydisRegister reg);
 /* Not for one that is relative to rip. */
-struct memory_operand decode_operand(const struct decoded *decoded,
+struct memory_operand decode_operand(const struct x86_instruction *decoded,
                                      const ZydisDecodedOperand *operand);
 /* Puts an operand's address into a register, but for the base of %fs. */
-void emit_operand_address(struct emitter *e, enum gpr reg, const struct decoded *decoded,
+void emit_operand_address(struct emitter *e, enum gpr reg, const struct x86_instruction *decoded,
                           const ZydisDecodedOperand *operand);
 
-bool decode_writes_memory(const struct decoded *decoded);
+bool decode_writes_memory(const struct x86_instruction *decoded);
 /* Whether it cannot fault, and overwrites every flag that `inc` does without reading it. */
-bool decode_hides_inc(const struct decoded *decoded);
+bool decode_hides_inc(const struct x86_instruction *decoded);

@@ -33,7 +33,7 @@ const struct rseq_section *rseq_next(const struct code_cache *cache, uint64_t ad
     return next;
 }
 
-static uint64_t taken_address(const struct decoded *d)
+static uint64_t taken_address(const struct x86_instruction *d)
 {
     if (d->zydis.mnemonic == ZYDIS_MNEMONIC_LEA && d->relative)
         return d->target;
@@ -74,7 +74,7 @@ static bool plan_section(struct translation *t, struct section_plan *plan)
     unsigned total = 0;
     while (address < section->end && size <= LONGEST_SECTION) {
         block_decode(t, address, address + 1);
-        const struct decoded *d = t->instructions;
+        const struct x86_instruction *d = t->instructions;
         bool jumps = d->direct && d->flow != FLOWS_CALL && d->next != section->end;
         if (!t->count || ++total > MOST_INSTRUCTIONS || (d->flow != FLOWS_ON && !jumps))
             return false;
@@ -118,7 +118,7 @@ static void emit_section(struct translation *t, struct section_plan *plan)
         plan->code[at] = emit_offset(&t->e);
         block_decode(t, start + at, start + limit);
         block_emit(t, true);
-        const struct decoded *last = &t->instructions[t->count - 1];
+        const struct x86_instruction *last = &t->instructions[t->count - 1];
         plan->exit[at] = t->exit;
         plan->target[at] = last->target;
         if (last->flow == FLOWS_BRANCH)

@@ -36,8 +36,8 @@ static unsigned emit_trace(struct translation *t, struct code_target *target)
     unsigned total = 0;
     for (decode_next(t, target->address); t->count;) {
         bool runs_on = block_emit(t, total == 0);
-        const struct decoded *last = &t->instructions[t->count - 1];
-        enum decoded_flow flow = last->flow;
+        const struct x86_instruction *last = &t->instructions[t->count - 1];
+        enum x86_flow flow = last->flow;
         uint64_t next = target->end = last->next;
         total += t->count;
         if (t->exit)

@@ -63,7 +63,7 @@ void sums_fold(struct trace_sums *sums, struct code_cache *cache, bool sites)
     }
 }
 
-/* A sum can be below zero by a block, if its thread was running when the counts were last taken. */
+/* A sum can be below zero by a block, if its thread was running when a marker was passed. */
 void sums_take(struct trace_sums *sums, struct trace_counts *counts)
 {
     *counts = (struct trace_counts){0};

@@ -175,6 +175,7 @@ static void prepare(struct thread_set *set, struct traced_thread *thread)
             regs->gs_base = thread->area->remote;
             watched_fill_table(&thread->space->cache);
             context_describe(thread);
+            threads_met_denormals(thread);
             markers_update(set);
         } else if (errno == ESRCH || !tracee_load(&(struct tracee){.tid = thread->tracee.tid})) {
             return;
@@ -194,6 +195,8 @@ static void release(struct thread_set *set, struct traced_thread *thread)
             tracee_bounce(&thread->tracee, 0);
         return;
     }
+    if (thread->had_denormals)
+        tracee_swap_denormal_flag(&thread->tracee, true);
     if (thread->area)
         thread->tracee.regs.gs_base = 0;
     if (tracee_resume(&thread->tracee, PTRACE_DETACH, 0))

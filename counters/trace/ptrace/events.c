@@ -240,6 +240,7 @@ static void on_exit_stop(struct thread_set *set, struct traced_thread *thread)
                   regs->orig_rax == SYS_fork || regs->orig_rax == SYS_vfork;
     if (forked && (pid_t)regs->rax > 0)
         adopt(set, thread, (pid_t)regs->rax);
+    set->denormals |= threads_met_denormals(thread);
     ptrace(PTRACE_DETACH, thread->tracee.tid, 0, 0);
     forget(set, thread);
 }

@@ -15,7 +15,7 @@
 
 enum {
     DEFAULT_CACHE_SIZE = 64 << 20,
-    LEAST_CACHE_SIZE = 1 << 19,
+    LEAST_CACHE_SIZE = 1 << 20,
     MOST_CACHE_SIZE = 1 << 30,
     WAKE_INTERVAL_US = 100,
 };
@@ -189,11 +189,16 @@ bool tracer_set_sink(struct tracer *tracer, const struct trace_sink *sink, struc
 
 static void serve_take(struct thread_set *set, struct trace_request *request)
 {
+    control_park(set);
     threads_take(set, request->counts);
+    control_resume(set);
 }
 
 bool tracer_take(struct tracer *tracer, struct trace_counts *counts, struct error *err)
 {
     *counts = (struct trace_counts){0};
-    return ask(tracer, (struct trace_request){serve_take, .counts = counts}, err);
+    if (ask(tracer, (struct trace_request){serve_take, .counts = counts}, err))
+        return true;
+    trace_counts_free(counts);
+    return false;
 }

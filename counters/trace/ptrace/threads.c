@@ -155,13 +155,24 @@ void threads_collect_all(struct thread_set *set)
         threads_collect(set, thread);
 }
 
+bool threads_met_denormals(struct traced_thread *thread)
+{
+    bool met = thread->area && tracee_swap_denormal_flag(&thread->tracee, false);
+    thread->had_denormals |= met;
+    return met;
+}
+
 void threads_take(struct thread_set *set, struct trace_counts *counts)
 {
     threads_collect_all(set);
-    FOR_EACH_THREAD(thread, set)
+    FOR_EACH_THREAD(thread, set) {
+        set->denormals |= threads_met_denormals(thread);
         if (thread->space)
             fold(set, thread->space);
+    }
     sums_take(&set->sums, counts);
+    counts->denormals = set->denormals;
+    set->denormals = false;
 }
 
 void threads_refuse(struct thread_set *set, const char *format, ...)

@@ -23,6 +23,7 @@ struct traced_thread {
     bool vforking;      /* out of the cache, and cannot stop until its child lets it */
     bool stepping;      /* natively, into an instruction that should fault */
     bool trap_pending;  /* the SIGSTOP of a trap may yet arrive */
+    bool had_denormals; /* the tracer has cleared that flag, and owes it back */
     enum syscall_phase phase;
     uint64_t syscall; /* its number, from SYSCALL_ENTERING on */
 };
@@ -43,6 +44,7 @@ struct thread_set {
 
     struct trace_sink sink;
     struct trace_sums sums;
+    bool denormals;
     struct call_tree calls;
 };
 
@@ -74,6 +76,9 @@ void threads_collect_all(struct thread_set *set);
 void threads_drain_log(struct thread_set *set, struct traced_thread *thread);
 void threads_add_instructions(struct thread_set *set, const struct traced_thread *thread,
                               int64_t count);
+/* Whether a stopped thread has met a denormal operand since it was last asked. */
+bool threads_met_denormals(struct traced_thread *thread);
+/* All must be parked. */
 void threads_take(struct thread_set *set, struct trace_counts *counts);
 
 /* Gives up counting. The first reason is kept, and all threads are soon let go. */

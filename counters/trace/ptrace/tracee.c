@@ -11,6 +11,7 @@
 
 /* What an interrupted system call holds until the kernel has dealt with signals. */
 enum { RESTART_SYS = 512, RESTART_ALWAYS, RESTART_UNLESS_HANDLED, RESTART_BLOCK = 516 };
+enum { MXCSR_DENORMAL = 1 << 1 };
 
 bool tracee_seize(pid_t tid)
 {
@@ -122,6 +123,18 @@ int64_t tracee_call(struct tracee *tracee, uint64_t gadget, const uint64_t words
     if (owed)
         syscall(SYS_tkill, tracee->tid, owed);
     return (int64_t)caller.regs.rax;
+}
+
+bool tracee_swap_denormal_flag(const struct tracee *tracee, bool flag)
+{
+    struct user_fpregs_struct state;
+    if (ptrace(PTRACE_GETFPREGS, tracee->tid, 0, &state) != 0)
+        return false;
+    bool was = state.mxcsr & MXCSR_DENORMAL;
+    state.mxcsr ^= MXCSR_DENORMAL;
+    if (was != flag)
+        ptrace(PTRACE_SETFPREGS, tracee->tid, 0, &state);
+    return was;
 }
 
 uint64_t tracee_rseq_slot(const struct tracee *tracee)

@@ -44,5 +44,8 @@ void tracee_hide_interruption(struct tracee *tracee);
  */
 int64_t tracee_call(struct tracee *tracee, uint64_t gadget, const uint64_t words[7]);
 
+/* Sets MXCSR's sticky flag for denormal operands, and returns what it was. */
+bool tracee_swap_denormal_flag(const struct tracee *tracee, bool flag);
+
 /* Where the thread names its restartable sequence to the kernel, or 0. */
 uint64_t tracee_rseq_slot(const struct tracee *tracee);

@@ -61,6 +61,7 @@ static void print_counts(const struct trace_counts *counts)
     fprintf(report, "instructions\t%" PRIu64 "\n", counts->instructions);
     fprintf(report, "logged\t%" PRIu64 "\ndigest\t%" PRIu64 "\n", logged.instructions,
             logged.digest);
+    fprintf(report, "denormals\t%d\n", counts->denormals);
     for (size_t i = 0; i < counts->thread_count; i++)
         fprintf(report, "thread\t%" PRIu32 "\t%" PRIu64 "\n", counts->threads[i].thread,
                 counts->threads[i].instructions);

@@ -5,6 +5,7 @@
 
 #include <Zydis/Zydis.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
@@ -160,6 +161,11 @@ static int on_stop(struct stepped *t, pid_t tid, int status)
 void step_all(pid_t pid, int go)
 {
     struct hash threads = {0};
+    cpu_set_t one; /* waking another CPU for each step costs several times as much */
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setaffinity(pid, sizeof one, &one);
     ptrace(PTRACE_SEIZE, pid, 0,
            PTRACE_O_EXITKILL | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
                PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT);
