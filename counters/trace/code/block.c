@@ -97,7 +97,6 @@ static struct code_block *add_block(struct translation *t)
     block->logged = logged;
     block->last = last->address;
     block->target = last->target;
-    block->target_mapping = source_mapping(&t->cache->source, last->target);
     block->calls = last->flow == FLOWS_CALL;
     block->returns = last->flow == FLOWS_RETURN;
     if (last->direct)

@@ -241,7 +241,6 @@ static uint32_t add_edge_counter(struct code_cache *cache, uint32_t site, uint64
     edge->last = cache->sites[site].address;
     edge->exit = cache->sites[site].call ? EXIT_CALL : EXIT_JUMP;
     edge->target = address;
-    edge->target_mapping = source_mapping(&cache->source, address);
     return edge->index;
 }
 

@@ -34,7 +34,6 @@ struct code_block {
     uint32_t index;
     enum exit_edge exit;
     uint64_t last, target; /* the addresses of the exit and of where it leads */
-    const struct trace_mapping *target_mapping;
     bool calls, returns;
     int64_t runs;
     int64_t *cuts;      /* or NULL: for each instruction, the runs that ended just before it */

@@ -39,10 +39,8 @@ static void fold_exit(struct trace_sums *sums, const struct code_cache *cache,
     if (block->exit == EXIT_BRANCH)
         taken -= cache_block(cache, block->index + 1)->runs;
     struct trace_edge edge = {{block->logged.mapping, block->last},
-                              {block->target_mapping, block->target},
+                              {source_mapping(&cache->source, block->target), block->target},
                               .call = block->exit == EXIT_CALL};
-    if (!edge.to.mapping)
-        edge.to.mapping = source_mapping(&cache->source, block->target);
     if (taken)
         sums_add_edge(sums, edge, taken);
 }

@@ -28,6 +28,8 @@ static bool start_syscall(struct thread_set *set, struct traced_thread *thread)
         threads_refuse(set, "the program %s", plan.refusal);
     if (set->parking)
         return false;
+    if (plan.changes_code)
+        threads_place_edges(set, thread->space);
     regs->rip += TRAP_SIZE;
     thread->syscall = (uint32_t)regs->rax;
     thread->phase = plan.await_result ? SYSCALL_ENTERING : SYSCALL_UNWATCHED;

@@ -155,6 +155,14 @@ void threads_collect_all(struct thread_set *set)
         threads_collect(set, thread);
 }
 
+void threads_place_edges(struct thread_set *set, struct traced_space *space)
+{
+    if (!space->cache.settings.edges)
+        return;
+    threads_collect_all(set);
+    fold(set, space);
+}
+
 bool threads_met_denormals(struct traced_thread *thread)
 {
     bool met = thread->area && tracee_swap_denormal_flag(&thread->tracee, false);

@@ -72,6 +72,8 @@ static inline bool threads_counting(const struct thread_set *set)
 /* Reads a thread's counters and its log. It may be running. */
 void threads_collect(struct thread_set *set, struct traced_thread *thread);
 void threads_collect_all(struct thread_set *set);
+/* Call before mappings change: an edge gets its target's mapping only when it is summed. */
+void threads_place_edges(struct thread_set *set, struct traced_space *space);
 /* Reads and empties the log of a stopped thread. */
 void threads_drain_log(struct thread_set *set, struct traced_thread *thread);
 void threads_add_instructions(struct thread_set *set, const struct traced_thread *thread,

@@ -88,9 +88,9 @@ static const char *find_refusal(const struct traced_space *space,
 struct syscall_plan watched_before(struct traced_space *space, const struct user_regs_struct *regs)
 {
     uint64_t number = (uint32_t)regs->rax;
-    struct syscall_plan plan = {find_refusal(space, regs, number), number == SYS_rt_sigreturn ||
-                                                                       number == SYS_arch_prctl ||
-                                                                       number == SYS_rseq};
+    struct syscall_plan plan = {find_refusal(space, regs, number),
+                                .await_result = number == SYS_rt_sigreturn ||
+                                                number == SYS_arch_prctl || number == SYS_rseq};
     struct address_span spans[2];
     for (unsigned i = find_changes(space, regs, number, spans); i-- > 0;) {
         if (space_overlaps(space, spans[i].start, spans[i].end))
@@ -98,7 +98,7 @@ struct syscall_plan watched_before(struct traced_space *space, const struct user
         if (source_overlaps(&space->cache.source, spans[i].start, spans[i].end)) {
             /* Now too, since another thread may reuse the addresses before this one stops again. */
             cache_invalidate(&space->cache, spans[i].start, spans[i].end);
-            plan.await_result = true;
+            plan.await_result = plan.changes_code = true;
         }
     }
     return plan;

@@ -8,7 +8,7 @@ void watched_fill_table(struct code_cache *cache);
 
 struct syscall_plan {
     const char *refusal; /* to follow "the program " */
-    bool await_result;
+    bool await_result, changes_code;
 };
 
 /* What to do about the call that a thread with these registers is about to make. */

@@ -71,6 +71,8 @@ static size_t add_instruction(size_t number, size_t at)
     do {
         for (size_t i = 0; i < ZYDIS_MAX_INSTRUCTION_LENGTH; i++)
             text[at + i] = i < strlen(lead) ? (uint8_t)lead[i] : (uint8_t)next();
+        uint8_t *modrm = &text[at + strlen(lead) + 1 + next() % 3];
+        *modrm = relative ? (*modrm & 0x38) | 5 : *modrm;
     } while (
         !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, text + at, 15, &instruction, operands)) ||
         !repeats(&instruction, operands) ||
