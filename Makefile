@@ -11,7 +11,7 @@ PYTHON ?= python3
 VERSION := $(shell sed -n 's/.*CPERF_RELEASE "\(.*\)"/\1/p' base/version.h)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Iharness -isystem $(BUILD)/gen
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -Iharness -Iharness/gbench -isystem $(BUILD)/gen
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS := -lpfm -ldw -lelf -lz -lprotobuf-c -lpcre2-8 -lZydis -liberty -ljansson -lm

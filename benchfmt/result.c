@@ -53,6 +53,7 @@ void result_free(struct result *result)
         free(result->values[i].source);
     }
     notes_free(&result->notes);
+    gbench_run_free(result->gbench);
     free(result->values);
     free(result->name);
     *result = (struct result){0};

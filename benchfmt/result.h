@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/notes.h"
+#include "benchfmt/gbench.h"
 
 #include <stdint.h>
 
@@ -20,6 +21,7 @@ struct result {
     struct measurement *values;
     size_t count;
     struct notes notes;
+    struct gbench_run *gbench; /* if it was measured in a Google Benchmark suite */
 };
 
 /* Adds the unit, or replaces its value. A value that is not finite is left out. */

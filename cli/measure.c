@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "cli/console.h"
+#include "cli/gbench.h"
 #include "report/results.h"
 #include "runner/target/machine.h"
 
@@ -16,6 +17,7 @@ struct run_printer {
     struct header header; /* until it is printed */
     struct results_file file;
     struct buffer out;
+    struct gbench_output *gbench; /* for a Google Benchmark suite */
 };
 
 static void put_header(struct run_printer *printer)
@@ -26,7 +28,8 @@ static void put_header(struct run_printer *printer)
 
 static bool flush(struct run_printer *printer, struct error *err)
 {
-    bool ok = !printer->out.size || console_write(&printer->out, err);
+    bool ok = !printer->out.size || gbench_output_is_json(printer->gbench) ||
+              console_write(&printer->out, err);
     buffer_clear(&printer->out);
     return ok;
 }
@@ -36,6 +39,10 @@ static bool on_selected(void *context, const struct program *program,
 {
     struct run_printer *printer = context;
     const struct run_options *options = printer->options;
+    if (!program->gbench && !gbench_check_no_flags(program, err))
+        return false;
+    if (program->gbench && !options->list && !(printer->gbench = gbench_output_new(program, err)))
+        return false;
     for (size_t i = 0; i < selection->count && !options->single; i++) {
         const char *name = program->benchmarks[selection->indexes[i]].name;
         size_t width = MIN(strlen(name) + strlen("-99"), WIDEST_PADDING);
@@ -58,6 +65,8 @@ static bool on_event(void *context, const struct run_event *event, struct error 
     struct run_printer *printer = context;
     const char *name = event->result->name;
     bool verbose = printer->options->verbose;
+    if (printer->gbench)
+        gbench_output_event(printer->gbench, event);
     console_notes(&event->result->notes);
     if (event->kind == RUN_STARTS) {
         if (!printer->options->single)
@@ -88,6 +97,11 @@ int command_measure(const struct command *command, const struct run_subject *sub
     enum instrument_status status = run_measure(
         subject, options, &(struct run_listener){&printer, on_selected, on_event}, &notes, &err);
     console_clear();
+    if (status == INSTRUMENT_FAILED && gbench_is_direct() &&
+        gbench_output_only_skipped(printer.gbench))
+        status = INSTRUMENT_OK;
+    if (printer.gbench && !gbench_output_finish(printer.gbench, &err))
+        status = INSTRUMENT_FAILED;
     console_notes(&notes);
     notes_free(&notes);
     header_free(&printer.header);

@@ -1,5 +1,6 @@
 /* `cperf run`, and `cperf` alone, which runs the built-in benchmarks. */
 #include "cli/commands.h"
+#include "cli/gbench.h"
 #include "cli/measure.h"
 #include "cli/outputs.h"
 #include "cli/run_flags.h"
@@ -45,13 +46,31 @@ static bool check_operands(const struct run_request *request, bool builtin, stru
                          operands->items[0]);
     if (!builtin && !operands->count)
         return error_set(err, "name a benchmark binary or source files");
-    if (!is_source(request) && (request->build.cc || request->build.output || operands->tail_count))
+    bool links = operands->tail_count && !gbench_is_direct();
+    if (!is_source(request) && (request->build.cc || request->build.output || links))
         return error_set(err, "-cc, -o and arguments after -- are for source files");
     for (size_t i = 1; i < operands->count; i++)
         if (!is_source(request) || !build_takes(operands->items[i]))
             return error_set(err, "unexpected argument \"%s\": give one binary, or source files",
                              operands->items[i]);
     return true;
+}
+
+/* A flag that is not given leaves its value to a Google Benchmark suite, and then to the default.
+ */
+static void parse_flags(const struct flag_set *sets, int argc, char **argv,
+                        struct run_request *request)
+{
+    struct run_options *options = &request->options, defaults = *options;
+    options->benchtime = (struct benchtime){0};
+    options->count = UINT64_MAX;
+    flags_parse(&run_command, sets, argc, argv, &request->operands);
+    options->suite_sets_benchtime = !options->benchtime.ns && !options->benchtime.iterations;
+    options->suite_sets_count = options->count == UINT64_MAX;
+    if (options->suite_sets_benchtime)
+        options->benchtime = defaults.benchtime;
+    if (options->suite_sets_count)
+        options->count = defaults.count;
 }
 
 static int run(int argc, char **argv, bool builtin)
@@ -67,7 +86,8 @@ static int run(int argc, char **argv, bool builtin)
         {build_flags, &request.build},
         {0},
     };
-    flags_parse(&run_command, sets, argc, argv, &request.operands);
+    gbench_take_flags(&argc, argv);
+    parse_flags(sets, argc, argv, &request);
     struct error err;
     if (!check_operands(&request, builtin, &err))
         return command_misused(&run_command, "%s", err.text);
@@ -79,7 +99,8 @@ static int run(int argc, char **argv, bool builtin)
     request.build.link_args = request.operands.tail;
     request.build.echo = options->verbose ? options->echo : NULL;
     struct run_subject subject = {.build = is_source(&request) ? &request.build : NULL,
-                                  .path = builtin ? own : request.operands.items[0]};
+                                  .path = builtin ? own : request.operands.items[0],
+                                  .arguments = request.operands.tail};
     int status = command_measure(&run_command, &subject, options);
     free(own);
     return status;
@@ -102,7 +123,8 @@ const struct command run_command = {
              "cperf run [flags] [-cc 'gcc -O2'] FILE.c... [-- LINK ARGS]\n"
              "cperf [flags]                  (the built-in decoder benchmarks)",
     .details = "A benchmark binary takes the same flags. For a debugger or an outside profiler,\n"
-               "BINARY -single NAME [-benchtime 100x] [-cpu N] runs one benchmark in one process.",
+               "BINARY -single NAME [-benchtime 100x] [-cpu N] runs one benchmark in one process.\n"
+               "A Google Benchmark suite runs unchanged, and also takes its --benchmark_ flags.",
     .example = "cperf run -count 6 -counters cycles,instructions sum.c > new.txt",
     .main = run_main,
 };

@@ -6,6 +6,9 @@
  *                    supervisor: RUN            worker: BATCH            (any number of times)
  *                    supervisor: FINISH         worker: METRIC..., DONE
  *
+ * A Google Benchmark suite also sends a CASE after each ENTRY, then MACHINE, CACHE... and
+ * CONTEXT...; and COUNTER... and an OUTCOME after FINISH. A NOTE may come before any answer.
+ *
  * FAIL or SKIP may take the place of any answer. Benchmark binaries outlive releases, so numbers
  * keep their meaning, structs grow only at their end, a short struct reads as padded with zeros,
  * and the supervisor passes over types that it does not know. A worker FAILs at one.
@@ -42,7 +45,17 @@ enum wire_type {
     WIRE_FAIL = 11,   /* the text is the cause */
     WIRE_SKIP = 12,   /* the text is the reason */
     WIRE_ATTACH = 13, /* wire_attach, with a descriptor; comes before a RUN and has no answer */
+    WIRE_NOTE = 14,   /* the text is for the user */
+    WIRE_CASE = 15, /* wire_case; the text is the library's name, NUL, the same without arguments */
+    WIRE_MACHINE = 16, /* wire_machine; the text is the host's name */
+    WIRE_CACHE = 17,   /* wire_cache; the text is its type */
+    WIRE_CONTEXT = 18, /* the text is key, NUL, value */
+    WIRE_COUNTER = 19, /* wire_counter; the text is its name */
+    WIRE_OUTCOME = 20, /* wire_outcome; the text is the label */
 };
+
+/* Opens the cause of a FAIL that a Google Benchmark case asked for. */
+#define WIRE_SKIP_WITH_ERROR "SkipWithError: "
 
 /* Followed by the struct, then by the text, which has no closing NUL. */
 struct wire_header {
@@ -59,7 +72,8 @@ enum wire_heap_gap { WIRE_GAP_MALLOC = 1, WIRE_GAP_LIBC = 2, WIRE_GAP_NEW = 4 };
  * here, and goes only to workers that set it.
  */
 enum wire_capability {
-    WIRE_CAN_REFUSE = 1, /* it FAILs at an unknown request; without this, it may leave its loop */
+    WIRE_CAN_REFUSE = 1,   /* it FAILs at an unknown request; without this, it may leave its loop */
+    WIRE_CAN_LOOP_CPU = 2, /* WIRE_RUN_LOOP_CPU */
 };
 
 struct wire_hello {
@@ -89,10 +103,11 @@ enum wire_run_flag {
     /* In place of the user's loop, one like it on one thread, whose body is a pause and a resume.
      */
     WIRE_RUN_PAUSE_PROBE = 16,
-    WIRE_RUN_SCHEDULE = 32, /* around the whole batch, read how the scheduler treated it */
-    WIRE_RUN_SAMPLES = 64,  /* note pauses in the attached sample log; see sample_log.h */
-    WIRE_RUN_HEAP = 256,    /* record allocations in the attached heap log; see heap_log.h */
-    WIRE_RUN_STACK = 512,   /* find the deepest stack of the looping threads */
+    WIRE_RUN_SCHEDULE = 32,   /* around the whole batch, read how the scheduler treated it */
+    WIRE_RUN_SAMPLES = 64,    /* note pauses in the attached sample log; see sample_log.h */
+    WIRE_RUN_HEAP = 256,      /* record allocations in the attached heap log; see heap_log.h */
+    WIRE_RUN_STACK = 512,     /* find the deepest stack of the looping threads */
+    WIRE_RUN_LOOP_CPU = 1024, /* read the CPU time of the looping threads alone */
 };
 
 /* With 0 iterations the worker crosses the same edges, which measures what they cost. */
@@ -104,8 +119,8 @@ struct wire_run {
 
 /* Totals between the edges, over all threads. */
 struct wire_batch {
-    uint64_t iterations;
-    uint64_t timed_ns;
+    uint64_t iterations; /* as asked; a Google Benchmark case may run any other number above 0 */
+    uint64_t timed_ns;   /* with WIRE_CASE_MANUAL_TIME, what the benchmark says */
     uint64_t start_ns, stop_ns; /* CLOCK_MONOTONIC; pauses lie between */
     uint64_t pauses;
     uint64_t allocations, allocated_bytes;
@@ -120,6 +135,7 @@ struct wire_batch {
     /* WIRE_RUN_SCHEDULE, pauses included: the first thread's CPU time and sleeps; others' time. */
     uint64_t own_cpu_ns, sleeps, others_cpu_ns;
     uint64_t stack_bytes; /* WIRE_RUN_STACK; UINT64_MAX if it could not be told */
+    uint64_t loop_cpu_ns; /* WIRE_RUN_LOOP_CPU */
 };
 
 struct wire_metric {
@@ -128,6 +144,43 @@ struct wire_metric {
 
 struct wire_done {
     uint64_t bytes_per_op;
+};
+
+enum wire_case_trait {
+    WIRE_CASE_REAL_TIME = 1,
+    WIRE_CASE_MANUAL_TIME = 2,
+    WIRE_CASE_PROCESS_TIME = 4,
+    WIRE_CASE_REPORT_AGGREGATES_ONLY = 8,
+    WIRE_CASE_DISPLAY_AGGREGATES_ONLY = 16,
+};
+
+/* With the suite's flags applied. An amount that is 0 was not given. */
+struct wire_case {
+    uint64_t iterations; /* of each thread */
+    uint64_t min_time_ns, warmup_ns;
+    uint32_t family_index, instance_index, threads, repetitions, traits;
+    uint32_t time_unit, complexity; /* the library's TimeUnit and BigO */
+};
+
+struct wire_machine {
+    double mhz, load[3];
+    uint32_t cpus, load_count;
+    uint32_t scaling;
+};
+
+struct wire_cache {
+    uint32_t level, size, sharing;
+};
+
+/* The value of a rate is its amount for one iteration. `inverted` applies last. */
+struct wire_counter {
+    double value;
+    uint32_t is_rate, inverted;
+};
+
+struct wire_outcome {
+    uint64_t iterations; /* that the counters cover, if one of them is a total; else 0 */
+    double complexity_n, complexity_term; /* the term is that of a user's own curve */
 };
 
 enum wire_slot {

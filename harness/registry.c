@@ -3,7 +3,7 @@
 
 #include "harness/protocol.h"
 
-#include <stdbool.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,15 +27,23 @@ static struct definition *definitions;
 static size_t definition_count;
 static struct registry registry;
 
-static void complain(const char *name, const char *why)
+void registry_refuse(const char *format, ...)
 {
     static char problem[512];
+    va_list args;
+    va_start(args, format);
     if (!registry.problem)
-        snprintf(problem, sizeof problem, "cannot register %.200s: %s", name, why);
+        vsnprintf(problem, sizeof problem, format, args);
+    va_end(args);
     registry.problem = problem;
 }
 
-static void *checked(void *memory)
+void registry_complain(const char *name, const char *why)
+{
+    registry_refuse("cannot register %.200s: %s", name, why);
+}
+
+void *registry_checked(void *memory)
 {
     if (!memory) {
         fputs("Out of memory while registering benchmarks\n", stderr);
@@ -44,14 +52,15 @@ static void *checked(void *memory)
     return memory;
 }
 
-static void *grown(void *items, size_t count, size_t size)
+void *registry_grown(void *items, size_t count, size_t size)
 {
-    return count & (count - 1) ? items : checked(realloc(items, (count ? 2 * count : 1) * size));
+    return count & (count - 1) ? items
+                               : registry_checked(realloc(items, (count ? 2 * count : 1) * size));
 }
 
 static void define(struct definition definition)
 {
-    definitions = grown(definitions, definition_count, sizeof *definitions);
+    definitions = registry_grown(definitions, definition_count, sizeof *definitions);
     definitions[definition_count++] = definition;
 }
 
@@ -62,16 +71,25 @@ void cperf_define_(const char *const *name_and_params, void (*fn)(cperf_bench *)
     define((struct definition){model, name_and_params, (size_t)order});
 }
 
+void registry_add(const struct registry_entry *model)
+{
+    define((struct definition){*model, NULL, definition_count});
+}
+
 void cperf_register_(const char *name, void (*fn)(cperf_bench *), void *arg, const char *file,
                      unsigned traits, const char *compiler)
 {
     if (!name || !*name || !fn) {
-        complain(name && *name ? name : "a benchmark",
-                 "cperf_register needs a name and a function");
+        registry_complain(name && *name ? name : "a benchmark",
+                          "cperf_register needs a name and a function");
         return;
     }
-    struct registry_entry model = {checked(strdup(name)), NULL, fn, arg, file, compiler, traits};
-    define((struct definition){model, NULL, definition_count});
+    registry_add(&(struct registry_entry){.name = registry_checked(strdup(name)),
+                                          .fn = fn,
+                                          .arg = arg,
+                                          .file = file,
+                                          .compiler = compiler,
+                                          .traits = traits});
 }
 
 static void put(struct text *text, const char *bytes, size_t size)
@@ -122,13 +140,13 @@ static void add_entry(const struct registry_entry *model, const struct text *par
         put_clean(&name, parts->bytes + at);
     }
     if (!fits || name.size >= sizeof name.bytes) {
-        complain(parts->bytes, "a name may have 4095 bytes at most");
+        registry_complain(parts->bytes, "a name may have 4095 bytes at most");
         return;
     }
     struct registry_entry entry = *model;
-    entry.name = checked(strndup(name.bytes, name.size));
-    entry.params = memcpy(checked(calloc(parts->size + 1, 1)), parts->bytes, parts->size);
-    registry.entries = grown(registry.entries, registry.count, sizeof entry);
+    entry.name = registry_checked(strndup(name.bytes, name.size));
+    entry.params = memcpy(registry_checked(calloc(parts->size + 1, 1)), parts->bytes, parts->size);
+    registry.entries = registry_grown(registry.entries, registry.count, sizeof entry);
     registry.entries[registry.count++] = entry;
 }
 
@@ -183,7 +201,7 @@ static void add_definition(const struct definition *definition)
     snprintf(parts.bytes, sizeof parts.bytes, "%s", name);
     parts.size = strlen(name) + 1;
     if ((double)registry.count + combinations(definition) > WIRE_MAX_ENTRIES) {
-        complain(name, "a program may have a million benchmarks at most");
+        registry_complain(name, "a program may have a million benchmarks at most");
     } else if (definition->words) {
         expand(&definition->model, definition->words + 1, &parts);
     } else {
@@ -211,10 +229,11 @@ static int by_name(const void *left, const void *right)
     return names ? names : (a > b) - (a < b);
 }
 
-/* As in Go, a name that comes again gets #01, #02 and so on. */
-static void number_repeats(void)
+/* As in Go, a name that comes again gets #01, #02 and so on. Returns whether one did. */
+static bool number_repeats(void)
 {
-    struct registry_entry **sorted = checked(calloc(registry.count + 1, sizeof *sorted));
+    bool renamed = false;
+    struct registry_entry **sorted = registry_checked(calloc(registry.count + 1, sizeof *sorted));
     for (size_t i = 0; i < registry.count; i++)
         sorted[i] = &registry.entries[i];
     qsort(sorted, registry.count, sizeof *sorted, by_name);
@@ -225,10 +244,12 @@ static void number_repeats(void)
             continue;
         }
         if (asprintf(&sorted[i]->name, "%s#%02zu", name, i - first) < 0)
-            checked(NULL);
+            registry_checked(NULL);
         free(name);
+        renamed = true;
     }
     free(sorted);
+    return renamed;
 }
 
 const struct registry *registry_build(void)
@@ -238,7 +259,8 @@ const struct registry *registry_build(void)
     qsort(definitions, definition_count, sizeof *definitions, by_source);
     for (size_t i = 0; i < definition_count && !registry.problem; i++)
         add_definition(&definitions[i]);
-    number_repeats();
+    while (number_repeats()) /* a benchmark may itself be called NAME#01 */
+        continue;
     return &registry;
 }
 

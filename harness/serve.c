@@ -160,7 +160,16 @@ static void on_stopped(enum wire_type how, const char *message)
     send_message(how, "", 0, message, strlen(message));
 }
 
-static const struct driver supervisor = {on_ready, on_next, on_ran, on_metric, on_done, on_stopped};
+static void on_tell(enum wire_type type, const void *body, size_t size, const char *text,
+                    const char *second)
+{
+    int length =
+        snprintf(request.text, sizeof request.text, "%s%c%s", text, 0, second ? second : "");
+    send_message(type, body, size, request.text, (size_t)length - !second);
+}
+
+static const struct driver supervisor = {on_ready, on_next,    on_ran, on_metric,
+                                         on_done,  on_stopped, on_tell};
 
 static uint32_t sanitizers(void)
 {
@@ -182,7 +191,7 @@ static void greet(void)
         .version = WIRE_VERSION,
         .sanitizers = sanitizers(),
         .heap_gaps = heap_find_gaps(),
-        .capabilities = WIRE_CAN_REFUSE,
+        .capabilities = WIRE_CAN_REFUSE | WIRE_CAN_LOOP_CPU,
         .harness_start = (uintptr_t)harness_start,
         .harness_end = (uintptr_t)harness_end,
     };
@@ -199,6 +208,8 @@ static void list(const struct registry *registry)
         int size = snprintf(request.text, sizeof request.text, "%s%c%s%c%s", entry->name, 0,
                             entry->file, 0, entry->compiler);
         send_message(WIRE_ENTRY, &body, sizeof body, request.text, (size_t)size);
+        if (entry->describe)
+            entry->describe(entry, &supervisor);
     }
     on_done(0);
 }

@@ -23,7 +23,8 @@ static void on_ready(void)
 static bool on_next(struct wire_run *run)
 {
     if (single.wanted_iterations)
-        run->iterations = single.wanted_iterations - single.iterations;
+        run->iterations =
+            single.wanted_iterations - MIN(single.iterations, single.wanted_iterations);
     else
         run->iterations = single.wall_ns < single.wanted_ns ? single.iterations / 4 + 1 : 0;
     return run->iterations > 0;
@@ -56,6 +57,12 @@ static void on_done(uint64_t bytes_per_op)
 static void on_stopped(enum wire_type how, const char *message)
 {
     printf("--- %s: %s\n    %s\n", how == WIRE_FAIL ? "FAIL" : "SKIP", single.entry->name, message);
+}
+
+static void on_tell(enum wire_type type, const void *body, size_t size, const char *text,
+                    const char *second)
+{
+    (void)type, (void)body, (void)size, (void)text, (void)second;
 }
 
 static bool take_cpu(const char *value)
@@ -110,7 +117,8 @@ static const struct registry_entry *find_as_printed(const struct registry *regis
 
 int run_single(int argc, char **argv, const struct registry *registry)
 {
-    static const struct driver self = {on_ready, on_next, on_ran, on_metric, on_done, on_stopped};
+    static const struct driver self = {on_ready, on_next,    on_ran, on_metric,
+                                       on_done,  on_stopped, on_tell};
     const char *name = take_flags(argc, argv);
     if (registry->problem) {
         fprintf(stderr, "Error: %s\n", registry->problem);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static int hand_over(int argc, char **argv)
+void hand_over(int argc, char **argv)
 {
     char *cperf = getenv("CPERF");
     char *self = realpath("/proc/self/exe", NULL);
@@ -29,10 +29,9 @@ static int hand_over(int argc, char **argv)
             cperf, strerror(errno));
     free(words);
     free(self);
-    return 1;
 }
 
-static bool asks_for_single(int argc, char **argv)
+bool asks_for_single(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
         if (fnmatch("-?(-)single?(=*)", argv[i], FNM_EXTMATCH) == 0)
@@ -40,15 +39,21 @@ static bool asks_for_single(int argc, char **argv)
     return false;
 }
 
-int cperf_main(int argc, char **argv)
+int take_channel(void)
 {
     const char *channel = getenv(WIRE_FD_VARIABLE);
-    if (channel) {
-        int fd = (int)strtol(channel, NULL, 10);
-        unsetenv(WIRE_FD_VARIABLE);
+    int fd = channel ? (int)strtol(channel, NULL, 10) : -1;
+    unsetenv(WIRE_FD_VARIABLE);
+    return fd;
+}
+
+int cperf_main(int argc, char **argv)
+{
+    int fd = take_channel();
+    if (fd >= 0)
         return serve_supervisor(fd, registry_build());
-    }
     if (asks_for_single(argc, argv))
         return run_single(argc, argv, registry_build());
-    return hand_over(argc, argv);
+    hand_over(argc, argv);
+    return 1;
 }

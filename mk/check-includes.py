@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 BELOW_ANALYSIS = ["base", "benchfmt", "stats", "counters", "pprof"]
 # What the supervisor and its workers share.
-PROTOCOL = [f"harness/{name}.h" for name in ("protocol", "arch", "*_log")]
+PROTOCOL = [f"harness/{name}.h" for name in ("protocol", "arch", "*_log", "gbench/flags")]
 
 # The folders and headers that a folder's files may include beside their own.
 ALLOWED = {

@@ -24,6 +24,7 @@ chmod 644 "$$INTO"/libexec/cperf/*.so
 install -D -m 644 -t "$$INTO/include" $(BUILD)/include/cperf.h
 install -D -m 644 -t "$$INTO/lib" $(BUILD)/lib/libcperf.a
 install -D -m 644 -t "$$INTO/lib/pkgconfig" $(BUILD)/lib/pkgconfig/cperf.pc
+for file in $(GBENCH_SDK); do install -D -m 644 $(BUILD)/$$file "$$INTO/$$file" || exit; done
 install -D -m 644 -t "$$INTO/share/man/man1" $(MAN)/man1/cperf.1
 install -D -m 644 -t "$$INTO/share/man/man3" $(MAN)/man3/cperf.3
 install -D -m 644 packaging/completion.bash "$$INTO/share/bash-completion/completions/cperf"
@@ -44,4 +45,6 @@ uninstall:
 	rm -f "$$INTO/bin/cperf" "$$INTO/include/cperf.h" "$$INTO/lib/libcperf.a" \
 		"$$INTO/lib/pkgconfig/cperf.pc" "$$INTO/share/man/man1/cperf.1" \
 		"$$INTO/share/man/man3/cperf.3" "$$INTO/share/bash-completion/completions/cperf"
-	rm -rf "$$INTO/libexec/cperf" "$$INTO/share/doc/cperf"
+	rm -f "$$INTO/lib/libcperf-gbench-main.a" "$$INTO/lib/pkgconfig/cperf-gbench.pc"
+	rm -rf "$$INTO/libexec/cperf" "$$INTO/share/doc/cperf" "$$INTO/include/cperf-gbench" \
+		"$$INTO/lib/cmake/cperf"

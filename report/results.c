@@ -22,6 +22,8 @@ void results_line(struct results_file *file, const struct result *result, struct
         if (value->better)
             put_once(file, xprintf("Unit %s better=%s\n", value->unit, value->better), out);
     }
+    if (result->gbench && result->gbench->label && *result->gbench->label)
+        benchfmt_comment(out, "label", result->gbench->label);
     result_format(result, file->name_width, out);
 }
 

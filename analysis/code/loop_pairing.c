@@ -43,8 +43,9 @@ static bool is_empty_benchmark_loop(const struct loop *loop)
     for (const struct instruction *at = loop->parent->first; at <= loop->parent->last; at++) {
         if (at->loop == loop && (!(at->traits & counting) || at->traits & accessing))
             return false;
-        fetches_batches |=
-            at->loop == loop->parent && at->callee && strcmp(at->callee, "cperf_loop_next_") == 0;
+        fetches_batches |= at->loop == loop->parent && at->callee &&
+                           (strcmp(at->callee, "cperf_loop_next_") == 0 ||
+                            strcmp(at->callee, "cperf_gbench_next_") == 0);
     }
     return fetches_batches;
 }

@@ -2,9 +2,9 @@
 #include "benchfmt/import/import.h"
 
 #include "base/memory.h"
+#include "benchfmt/gbench.h"
 #include "benchfmt/import/gbench_console.h"
 #include "benchfmt/import/loose_json.h"
-#include "benchfmt/name.h"
 #include "benchfmt/reader.h"
 #include "benchfmt/utf8.h"
 
@@ -19,15 +19,6 @@ static const char *const standard_keys[] = {
     "repetitions",  "repetition_index",
     "threads",      "iterations",
     "real_time",    "cpu_time",
-};
-
-static const struct {
-    const char *key, *unit;
-    double factor;
-} known_counters[] = {
-    {"bytes_per_second", "MB/s", 1e-6},
-    {"items_per_second", "items/s", 1},
-    {"allocs_per_iter", "allocs/op", 1},
 };
 
 /* What an entry is worth as a sample. Of each benchmark only the best kind is kept. */
@@ -125,15 +116,8 @@ static void add_counter(struct import *import, const char *key, const json_t *va
                         struct result *result)
 {
     const char *name = key + (*key == ' '); /* the mark of a repeated key */
-    double factor = 1, taken;
-    for (size_t i = 0; i < COUNT_OF(known_counters); i++) {
-        if (strcmp(name, known_counters[i].key) == 0) {
-            name = known_counters[i].unit;
-            factor = known_counters[i].factor;
-        }
-    }
     struct buffer unit = {0};
-    field_clean(&unit, name);
+    double factor = gbench_counter_unit(name, &unit), taken;
     if (json_is_null(value))
         import_note(import, "counter \"%s\" is left out where it is not a finite number", name);
     else if (!unit.size || result_get(result, unit.data, &taken))

@@ -72,8 +72,9 @@ static bool run(struct pair *pair, int side, uint64_t ops, bool counts, struct b
     bool alone = ran_alone(pair, &batch);
     uint64_t wall_ns = batch.stop_ns - batch.start_ns;
     if (alone && pair->kind == ONE_BUSY_THREAD && batch.own_cpu_ns < wall_ns) {
-        batch.timed_ns =
-            (uint64_t)((double)batch.timed_ns * (double)batch.own_cpu_ns / (double)wall_ns);
+        double share =
+            job_has_manual_time(&own->target.job) ? 1 : (double)batch.own_cpu_ns / (double)wall_ns;
+        batch.timed_ns = (uint64_t)((double)batch.timed_ns * share);
         wall_ns = batch.own_cpu_ns;
     }
     target_record(&own->target, &batch, counts);

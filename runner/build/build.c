@@ -78,28 +78,42 @@ static bool add_sources(struct strings *command, char *const *files, bool *cplus
     return true;
 }
 
+/* The real Google Benchmark would bring its own main, or find its symbols taken. */
+static void add_libraries(struct strings *command, char *const *words)
+{
+    for (; words && *words; words++)
+        if (!is_like(*words, "-lbenchmark?(_main)"))
+            strings_add(command, *words);
+}
+
 static bool compose(const struct build *build, const char *output, struct strings *command,
                     struct error *err)
 {
     struct strings libraries = {0};
     bool cplusplus = false;
     char *include = install_path("include", err), *library = install_path("lib/libcperf.a", err);
-    bool ok = include && library &&
+    char *gbench_include = install_path("include/cperf-gbench", err);
+    char *gbench_main = install_path("lib/libcperf-gbench-main.a", err);
+    bool ok = include && library && gbench_include && gbench_main &&
               split_cc(build->cc ? build->cc : DEFAULT_CC, command, &libraries, err);
     /* --as-needed would drop a library of benchmarks, or an allocator that the hooks hide. */
     if (ok)
-        strings_add_all(command, (const char *[]){"-g", "-I", include, "-o", output,
-                                                  "-Wl,--no-as-needed", NULL});
+        strings_add_all(command, (const char *[]){"-g", "-I", include, "-I", gbench_include, "-o",
+                                                  output, "-Wl,--no-as-needed", NULL});
     ok = ok && add_sources(command, build->files, &cplusplus, err);
     if (ok) {
         strings_add_all(command, (const char *[]){"-x", "none", NULL}); /* ends a -x c++ in -cc */
-        strings_extend(command, &libraries);
-        strings_add_all(command, (const char *const *)build->link_args);
+        add_libraries(command, libraries.items);
+        add_libraries(command, build->link_args);
         add_run_paths(command);
+        if (cplusplus)
+            strings_add(command, gbench_main);
         strings_add_all(command, (const char *[]){library, "-pthread", "-Wl,--as-needed,--build-id",
                                                   "-lm", cplusplus ? "-lstdc++" : NULL, NULL});
     }
     strings_free(&libraries);
+    free(gbench_main);
+    free(gbench_include);
     free(library);
     free(include);
     return ok;

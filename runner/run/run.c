@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "runner/run/profiles.h"
+#include "runner/target/pace.h"
 #include "runner/target/provenance.h"
 
 #include <inttypes.h>
@@ -44,13 +45,31 @@ static bool prepare(struct run *run, struct job *job)
     return true;
 }
 
+/* For as long as a Google Benchmark case asks, in the process that is then measured. */
+static bool warm_up(struct target *target, struct error *err)
+{
+    const struct gbench_case *gbench = target->job.benchmark->gbench;
+    if (!gbench || !gbench->warmup_ns)
+        return true;
+    struct benchtime benchtime = {.ns = gbench->warmup_ns};
+    for (struct pace pace = pace_start(benchtime, gbench->threads); pace.next;) {
+        struct wire_batch batch;
+        if (!target_run(target, pace.next, 0, &batch, err))
+            return false;
+        target_record(target, &batch, false);
+        pace.next = batch.iterations;
+        pace_record(&pace, batch.timed_ns, batch.stop_ns - batch.start_ns);
+    }
+    return true;
+}
+
 static bool measure(struct run *run, const struct job *job, struct result *result, bool *skipped)
 {
     struct error *cause = &run->cause;
     struct launch launch = instruments_observe(&run->instruments);
     struct target target;
-    bool ok = target_open(&target, job, &launch, cause) &&
-              target_measure(&target, run->options->benchtime, cause) &&
+    bool ok = target_open(&target, job, &launch, cause) && warm_up(&target, cause) &&
+              target_measure(&target, job->options->benchtime, cause) &&
               target_finish(&target, result, cause);
     target_close(&target);
     *skipped = target.skipped;
@@ -76,20 +95,25 @@ static bool run_line(struct run *run, const struct job *job, uint64_t line)
 }
 
 /* A benchmark that has passed before goes on after a failure; one that never has, does not. */
-static void run_job(struct run *run, struct job job, size_t index)
+static void run_job(struct run *run, struct job job)
 {
-    run->step = index * run->options->count + 1;
+    struct run_options own = *run->options;
+    own.benchtime = job_benchtime(&job);
+    own.count = job_count(&job);
+    job.options = &own;
+    size_t steps_before = run->step++;
     bool going = prepare(run, &job);
     if (!going) {
         struct result nothing = {.name = job_name(&job)};
         tell(run, (struct run_event){.kind = RUN_FAILED, &job, &nothing});
         result_free(&nothing);
     }
-    for (uint64_t line = 0; going && !run->stopped && line < run->options->count; line++) {
-        run->step = index * run->options->count + line + 1;
+    for (uint64_t line = 0; going && !run->stopped && line < own.count; line++) {
+        run->step = steps_before + line + 1;
         going = run_line(run, &job, line) || line > 0;
     }
     instruments_end(&run->instruments);
+    run->step = steps_before + own.count;
 }
 
 static bool name_failures(const struct run *run, struct error *err)
@@ -109,11 +133,15 @@ static bool run_selection(struct run *run, const struct program *program,
                           const struct selection *selection, bool keep_program, struct notes *notes)
 {
     size_t cpu_values = MAX(run->options->cpus.count, 1), jobs = selection->count * cpu_values;
-    run->steps = jobs * run->options->count;
+    for (size_t i = 0; i < selection->count; i++) {
+        struct job job = {.benchmark = &program->benchmarks[selection->indexes[i]],
+                          .options = run->options};
+        run->steps += cpu_values * job_count(&job);
+    }
     for (size_t i = 0; i < jobs && !run->stopped; i++) {
         const struct benchmark *benchmark =
             &program->benchmarks[selection->indexes[i / cpu_values]];
-        run_job(run, job_make(program, benchmark, run->options, i % cpu_values), i);
+        run_job(run, job_make(program, benchmark, run->options, i % cpu_values));
     }
     return !run->listener_failed &&
            profiles_save(&run->instruments, &run->options->profiles,
@@ -151,8 +179,9 @@ enum instrument_status run_measure(const struct run_subject *subject,
         status = instruments_make(&run.instruments, options, err);
     struct program *opened = NULL;
     if (status == INSTRUMENT_OK && !subject->program)
-        opened = build ? build_program(build, NULL, options->timeout_ns, err)
-                       : program_new(subject->path, NULL, options->timeout_ns, err);
+        opened =
+            build ? build_program(build, NULL, options->timeout_ns, err)
+                  : program_new_with(subject->path, subject->arguments, options->timeout_ns, err);
     const struct program *program = opened ? opened : subject->program;
     if (status == INSTRUMENT_OK)
         status = program ? run_program(&run, program, build && !build->output, notes)

@@ -9,7 +9,8 @@
 /* What to measure: one of the three. */
 struct run_subject {
     const struct build *build;
-    const char *path; /* of a benchmark binary */
+    const char *path;       /* of a benchmark binary */
+    char *const *arguments; /* for its main; may be NULL */
     const struct program *program;
 };
 

@@ -26,7 +26,9 @@ enum harness {
 static const struct other_harness {
     const char *mark, *noun, *before, *after;
 } other_harnesses[] = {
-    {"benchmark_filter", "a Google Benchmark program", "",
+    {"benchmark_filter", "a Google Benchmark program",
+     "cperf run on its source files, or a build with `pkg-config cperf-gbench` or CMake's "
+     "cperf::benchmark in place of the library. For its times alone: ",
      " --benchmark_format=json > results.json && cperf convert gbench results.json"},
     {"CRITERION_HOME", "a Criterion benchmark", "",
      " --bench && cperf convert criterion target/criterion"},

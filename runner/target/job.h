@@ -23,3 +23,10 @@ char *job_name(const struct job *job);
 
 /* How many threads run the loop. */
 unsigned job_threads(const struct job *job);
+
+/* -benchtime and -count, or what a Google Benchmark suite asks for in their place. */
+struct benchtime job_benchtime(const struct job *job);
+uint64_t job_count(const struct job *job);
+
+/* Whether a batch's timed_ns is the benchmark's own figure, and no clock's. */
+bool job_has_manual_time(const struct job *job);

@@ -2,6 +2,7 @@
 #include "runner/target/listing.h"
 
 #include "base/memory.h"
+#include "runner/target/gbench.h"
 #include "runner/target/go_test.h"
 #include "runner/target/harness_check.h"
 #include "runner/target/worker.h"
@@ -35,9 +36,12 @@ static bool read_list(struct program *program, struct channel *channel, struct e
     while (channel_receive(channel, &message, err)) {
         if (message.type == WIRE_DONE)
             return program->count ||
-                   error_set(err, "has no benchmarks; define them with CPERF_BENCH, and link an "
-                                  "archive of them with -Wl,--whole-archive");
-        if (message.type == WIRE_ENTRY && !add_benchmark(program, &message, err))
+                   error_set(
+                       err,
+                       "has no benchmarks; define them with CPERF_BENCH or BENCHMARK, and link an "
+                       "archive of them with -Wl,--whole-archive");
+        if (message.type == WIRE_ENTRY ? !add_benchmark(program, &message, err)
+                                       : !gbench_take_listing(program, &message, err))
             return false;
     }
     return false;
@@ -47,23 +51,39 @@ static bool list(struct program *program, const char *path, uint64_t timeout_ns,
 {
     program->type = &worker_target;
     struct channel channel = {.supervision = &(struct supervision){.timeout_ns = timeout_ns}};
-    struct spawn spawn = {.argv = (char *[]){program->path, NULL}, .env = &program->env};
+    struct strings words = program_words(program);
+    struct spawn spawn = {.argv = words.items, .env = &program->env};
     bool greeted = harness_greet(&channel, &spawn, path, err);
     bool ok = greeted && read_list(program, &channel, err);
     channel_close(&channel);
+    strings_free(&words);
     if (!greeted)
         return false;
     return ok || error_wrap(err, "%s", path);
 }
 
-struct program *program_new(const char *path, const struct strings *env, uint64_t timeout_ns,
-                            struct error *err)
+static struct program *listed(struct program *program, const char *path, uint64_t timeout_ns,
+                              struct error *err)
 {
-    struct program *program = program_new_empty(path, env, err);
     if (program && list(program, path, timeout_ns, err))
         return program;
     program_free(program);
     return NULL;
+}
+
+struct program *program_new(const char *path, const struct strings *env, uint64_t timeout_ns,
+                            struct error *err)
+{
+    return listed(program_new_empty(path, env, err), path, timeout_ns, err);
+}
+
+struct program *program_new_with(const char *path, char *const *arguments, uint64_t timeout_ns,
+                                 struct error *err)
+{
+    struct program *program = program_new_empty(path, NULL, err);
+    if (program && arguments)
+        strings_add_all(&program->arguments, (const char *const *)arguments);
+    return listed(program, path, timeout_ns, err);
 }
 
 struct program *program_open(const char *path, const struct strings *env,

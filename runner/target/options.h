@@ -50,6 +50,7 @@ struct run_options {
     const char *bench, *skip, *list, *pkg;
     struct benchtime benchtime;
     uint64_t count, timeout_ns;
+    bool suite_sets_benchtime, suite_sets_count; /* the flag was not given */
     uint64_t warmup; /* passes before a job's first result, which are not measured */
     struct cpu_list cpus;
     struct shuffle shuffle;

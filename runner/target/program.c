@@ -17,11 +17,14 @@ void program_free(struct program *program)
         free(program->benchmarks[i].name);
         free(program->benchmarks[i].file);
         free(program->benchmarks[i].compiler);
+        gbench_case_free(program->benchmarks[i].gbench);
     }
     free(program->benchmarks);
     code_files_free(program->code);
     free(program->allocator);
     free(program->build_command);
+    gbench_context_free(program->gbench);
+    strings_free(&program->arguments);
     strings_free(&program->env);
     strings_free(&program->padded);
     free(program->path);
@@ -54,6 +57,14 @@ struct program *program_new_single(const struct target_type *type, const void *d
     *program = (struct program){.type = type, .details = details};
     *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){.name = line_name(name)};
     return program;
+}
+
+struct strings program_words(const struct program *program)
+{
+    struct strings words = {0};
+    strings_add(&words, program->path);
+    strings_extend(&words, &program->arguments);
+    return words;
 }
 
 /* Not realpath: a program that is run through a link may go by the link's name. */

@@ -14,6 +14,11 @@ void provenance_describe(const struct program *program, struct header *header)
     header_comment(header, "build-id", build_id);
     free(build_id);
     header_comment(header, "allocator", *program->allocator ? program->allocator : "static");
+    for (size_t i = 0; program->gbench && i < program->gbench->keys.count; i++) {
+        char *key = xprintf("context %s", program->gbench->keys.items[i]);
+        header_comment(header, key, program->gbench->values.items[i]);
+        free(key);
+    }
 }
 
 static const char *sanitizer_name(uint32_t sanitizers)

@@ -137,6 +137,7 @@ bool target_measure(struct target *target, struct benchtime benchtime, struct er
         struct wire_batch batch;
         if (!target_run(target, pace.next, 0, &batch, err))
             return false;
+        pace.next = batch.iterations;
         target_record(target, &batch,
                       pace_record(&pace, batch.timed_ns, batch.stop_ns - batch.start_ns));
         timing_add(&all, &batch);
@@ -154,7 +155,11 @@ bool target_finish(struct target *target, struct result *result, struct error *e
     bool ok = is_one_build(target, !target->type->finish || target->type->finish(target, err), err);
     if (!result)
         return ok;
-    result->iterations = target->timing.iterations;
+    result->iterations =
+        target->result.iterations ? target->result.iterations : target->timing.iterations;
+    gbench_run_free(result->gbench);
+    result->gbench = target->result.gbench;
+    target->result.gbench = NULL;
     for (size_t i = 0; i < target->result.count; i++)
         result_set(result, target->result.values[i].unit, target->result.values[i].value);
     notes_extend(&result->notes, &target->result.notes);

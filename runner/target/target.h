@@ -55,7 +55,7 @@ struct target_type {
     /* Fills in the batch, and may set units for it in `target->latest`. */
     bool (*run)(struct target *target, uint64_t ops, uint32_t flags, struct wire_batch *batch,
                 struct error *err);
-    /* May add units and notes to `target->result`. */
+    /* May add units and notes to `target->result`, and the iterations that its totals cover. */
     bool (*finish)(struct target *target, struct error *err);
     void (*close)(struct target *target); /* if there is a state */
     /* If it is opaque: a CPU profile that it takes of itself, over so many ops. */
@@ -92,7 +92,7 @@ struct target {
 /* Copies the job and the launch, which may be NULL. Close the target even if this fails. */
 bool target_open(struct target *target, const struct job *job, const struct launch *launch,
                  struct error *err);
-/* Runs one batch, with these WIRE_RUN_ flags and the observers'. */
+/* Runs one batch, with these WIRE_RUN_ flags and the observers'. It may have other `iterations`. */
 bool target_run(struct target *target, uint64_t ops, uint32_t flags, struct wire_batch *batch,
                 struct error *err);
 /* After each batch but an instrument's probes: says whether it is part of the result. */

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "runner/target/channel.h"
+#include "runner/target/gbench.h"
 #include "runner/target/pace.h"
 #include "runner/target/provenance.h"
 
@@ -25,6 +26,15 @@ static bool take_metric(struct worker *worker, const struct message *message, st
     return ok || error_set(err, "sent a damaged metric");
 }
 
+/* What may come before an answer. */
+static bool take_aside(struct target *target, const struct message *message, struct error *err)
+{
+    if (message->type == WIRE_NOTE)
+        notes_add(&target->result.notes, "%.*s", (int)message->text_size, message->text);
+    return message->type == WIRE_METRIC ? take_metric(target->state, message, err)
+                                        : gbench_take_outcome(target, message, err);
+}
+
 static bool expect(struct target *target, enum wire_type type, void *body, size_t size,
                    struct error *err)
 {
@@ -33,7 +43,7 @@ static bool expect(struct target *target, enum wire_type type, void *body, size_
     do {
         bool received = channel_receive(&worker->channel, &message, err);
         target->skipped = worker->channel.skipped;
-        if (!received || (message.type == WIRE_METRIC && !take_metric(worker, &message, err)))
+        if (!received || !take_aside(target, &message, err))
             return false;
     } while (message.type != type);
     if (body)
@@ -51,11 +61,11 @@ static bool worker_open(struct target *target, struct error *err)
     target->state = xcalloc(1, sizeof(struct worker));
     struct channel *channel = channel_of(target);
     channel->supervision = &target->supervision;
-    char *argv[] = {target->job.program->path, NULL};
-    struct strings env = {0};
-    struct spawn spawn = target_spawn(target, argv, &env);
+    struct strings env = {0}, words = program_words(target->job.program);
+    struct spawn spawn = target_spawn(target, words.items, &env);
     bool started = channel_open(channel, &spawn, err);
     strings_free(&env);
+    strings_free(&words);
     if (!started)
         return false;
     target->pid = channel->pid;
@@ -79,13 +89,15 @@ static void worker_close(struct target *target)
 static bool worker_run(struct target *target, uint64_t ops, uint32_t flags,
                        struct wire_batch *batch, struct error *err)
 {
-    struct wire_run run = {.iterations = ops, .flags = flags};
+    struct wire_run run = {.iterations = ops, .flags = flags | gbench_run_flags(target)};
     channel_send(channel_of(target), WIRE_RUN, &run, sizeof run, NULL, -1);
     if (!expect(target, WIRE_BATCH, batch, sizeof *batch, err))
         return false;
-    if (batch->iterations != ops || batch->counter_words > WIRE_COUNTER_WORDS ||
+    bool may_differ = target->job.benchmark->gbench && ops && batch->iterations;
+    if ((batch->iterations != ops && !may_differ) || batch->counter_words > WIRE_COUNTER_WORDS ||
         batch->stop_ns < batch->start_ns)
         return error_set(err, "sent damaged totals; does it write past the end of an object?");
+    gbench_set_times(target, batch);
     return true;
 }
 
@@ -108,8 +120,11 @@ static bool check_empty(struct target *target, struct error *err)
     if (ns * fmax(probe.clock_ghz[0], probe.clock_ghz[1]) <= empty_cycles)
         notes_add(&target->result.notes,
                   "%s takes about as long as an empty loop: its work may have been optimized away. "
-                  "Pass its inputs through cperf_opaque and its results to cperf_keep.",
-                  target->job.benchmark->name);
+                  "Pass its inputs %s.",
+                  target->job.benchmark->name,
+                  target->job.benchmark->gbench
+                      ? "and its results to DoNotOptimize"
+                      : "through cperf_opaque and its results to cperf_keep");
     return true;
 }
 
@@ -134,7 +149,7 @@ static bool check_pauses(struct target *target, struct error *err)
             "%s: pausing costs more than the work between the pauses, and part of that cost is "
             "in ns/op. Do more work for each pause.",
             job->benchmark->name);
-    if (job->options->benchtime.ns && timing->wall_ns / PACE_WALL_FACTOR > timing->timed_ns)
+    if (job_benchtime(job).ns && timing->wall_ns / PACE_WALL_FACTOR > timing->timed_ns)
         notes_add(
             &target->result.notes,
             "%s is paused most of the time, so it was stopped at %d times -benchtime on the wall "
@@ -158,11 +173,12 @@ static void set_units(struct target *target, uint64_t bytes_per_op)
     }
     for (size_t i = 0; i < metrics->count; i++)
         result_set(result, metrics->values[i].unit, metrics->values[i].value);
+    gbench_set_counters(target);
 }
 
 static bool worker_finish(struct target *target, struct error *err)
 {
-    if (!target->launch.extra_pass &&
+    if (!target->launch.extra_pass && !job_has_manual_time(&target->job) &&
         !(target->timing.pauses ? check_pauses(target, err) : check_empty(target, err)))
         return false;
     code_files_add_loaded(target->job.program->code, target->pid);

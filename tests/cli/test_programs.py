@@ -92,6 +92,7 @@ class Harness(Folder):
         for mark, advice in [
             ("", "cperf exec -- ./other"),
             ("--benchmark_filter", "cperf convert gbench"),
+            ("--benchmark_filter", "pkg-config cperf-gbench"),
             ("CRITERION_HOME", "cperf convert criterion"),
         ]:
             other = self.other(mark)

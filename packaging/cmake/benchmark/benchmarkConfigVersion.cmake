@@ -1,0 +1,5 @@
+# Stands in for any 1.x of Google Benchmark.
+set(PACKAGE_VERSION 1)
+if(NOT PACKAGE_FIND_VERSION_MAJOR GREATER 1)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
