@@ -200,6 +200,10 @@ class Unchanged(TracerCase):
             self.assertGreater(report.runs(binary, "preempted"), 0)
         self.assertEqual(report.values["logged"], report.values["instructions"])
 
+    def test_a_timer_that_outruns_the_tracer_does_not_starve_the_program(self):
+        binary = program("signals")
+        self.assertEqual(self.trace("", binary, "fast_timer").runs(binary, "spun"), 10000000)
+
     def test_the_kernel_still_aborts_a_restartable_sequence(self):
         binary = program("signals")
         for options in ("", "log"):
@@ -209,8 +213,8 @@ class Unchanged(TracerCase):
             self.assertEqual(report.runs(binary, "add_one"), attempts)
             self.assertEqual(report.runs(binary, "add_aborted"), aborts)
 
-    def test_signals_that_are_blocked_ignored_or_stop_do_as_they_would(self):
-        for case in ("blocked_sigtrap", "ignored_signal", "stop_and_continue"):
+    def test_signals_that_are_blocked_ignored_queued_or_stop_do_as_they_would(self):
+        for case in ("blocked_sigtrap", "ignored_signal", "stop_and_continue", "queued_signals"):
             with self.subTest(case):
                 self.trace("", program("signals"), case)
 

@@ -190,8 +190,12 @@ static void emit_copy(struct translation *t, const struct x86_instruction *d)
         emit_spill(e, base);
         emit_constant(e, base, d->target);
     }
-    emit_bytes(e, bytes, d->zydis.length);
-    advance(t, d->next);
+    if (e->marks) {
+        emit_bytes(e, bytes, d->zydis.length);
+        advance(t, d->next);
+    } else {
+        emit_verbatim(e, bytes, d->zydis.length);
+    }
     if (base != NO_GPR)
         emit_restore(e, base);
 }
@@ -322,7 +326,7 @@ static void emit_onwards(struct translation *t, uint64_t address, bool paused)
 {
     t->e.state = (struct code_point){address, .paused = paused};
     emit_point(&t->e);
-    cache_link(t->cache, emit_jump(&t->e, 0), cache_target(t->cache, address, paused));
+    cache_link(t->cache, emit_jump(&t->e, 0), address, paused);
 }
 
 /* rcx and r11 stay spilled, since the call destroys them and the kernel may rewind to it. */

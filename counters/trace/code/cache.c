@@ -23,7 +23,6 @@ static void free_directory(struct code_cache *cache)
         free(cache_block(cache, i)->prefixes);
         free(cache->blocks[i]);
     }
-    hash_free(&cache->targets);
     hash_free(&cache->lookups);
     hash_free(&cache->site_numbers);
     cache->block_count = cache->link_count = cache->site_count = cache->wanted_count = 0;
@@ -32,6 +31,7 @@ static void free_directory(struct code_cache *cache)
 void cache_close(struct code_cache *cache)
 {
     free_directory(cache);
+    targets_free(&cache->targets);
     source_close(&cache->source);
     free(cache->hot.points);
     free(cache->cold.points);
@@ -95,12 +95,13 @@ static void reset_zone(struct code_zone *zone, uint32_t start, uint32_t end)
 
 void cache_reset(struct code_cache *cache)
 {
-    if (cache->lookups.entries)
+    if (cache->block_count)
         memset(cache_tables(cache)->lookup, 0, sizeof cache_tables(cache)->lookup);
     free_directory(cache);
     uint32_t border = CODE_START + (cache->size - CODE_START) / 5;
     reset_zone(&cache->cold, CODE_START, border);
     reset_zone(&cache->hot, border, cache->size);
+    targets_reset(&cache->targets, (border - CODE_START) / TRAP_SIZE);
 
     /* Number 0 means none. */
     cache_add_block(cache, 0);
@@ -118,6 +119,7 @@ bool cache_has_room(const struct code_cache *cache)
 {
     return cache->hot.end - cache->hot.next > HOT_RESERVE &&
            cache->cold.end - cache->cold.next > COLD_RESERVE &&
+           cache->targets.count + BLOCK_RESERVE < cache->targets.limit &&
            cache->block_count + BLOCK_RESERVE < BLOCK_LIMIT && cache->site_count < SITE_LIMIT;
 }
 
@@ -147,34 +149,32 @@ struct code_block *cache_prefix(struct code_cache *cache, struct code_block *blo
     return prefix;
 }
 
-const struct code_point *cache_find_point(const struct code_cache *cache, uint32_t offset)
+bool cache_find_point(const struct code_cache *cache, uint64_t offset, struct code_point *point)
 {
     const struct code_zone *zone = offset >= cache->hot.start ? &cache->hot : &cache->cold;
-    if (offset >= zone->next || !zone->point_count || offset < zone->points[0].offset)
-        return NULL;
+    if (offset < zone->start || offset >= zone->next)
+        return false;
     size_t low = 0, high = zone->point_count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
         *(zone->points[middle].offset <= offset ? &low : &high) = middle;
     }
-    return &zone->points[low];
-}
-
-struct code_target *cache_target(struct code_cache *cache, uint64_t address, unsigned copy)
-{
-    uint64_t key[] = {address, copy};
-    struct code_target *target = hash_get(&cache->targets, key, sizeof key, sizeof *target);
-    target->address = address;
-    target->copy = copy;
-    return target;
+    *point = zone->points[low];
+    while (point->copies && point->offset < offset) {
+        uint8_t length = cache->blocks[point->block]->lengths[point->done++];
+        point->offset += length;
+        point->address += length;
+    }
+    return true;
 }
 
 /* Every linked target gets its stub at once, so that dropping a translation needs no room. */
-void cache_link(struct code_cache *cache, uint32_t field, struct code_target *target)
+void cache_link(struct code_cache *cache, uint32_t field, uint64_t address, bool paused)
 {
+    struct code_target *target = targets_get(&cache->targets, address, paused ? COPY_PAUSED : 0);
     if (!target->stub) {
         struct emitter e = {.memory = cache->memory, .zone = &cache->cold};
-        e.state = (struct code_point){target->address, .paused = target->copy & COPY_PAUSED};
+        e.state = (struct code_point){address, .paused = paused};
         target->stub = emit_offset(&e);
         cache_emit_trap(cache, &e, TRAP_LEAVE);
     }
@@ -194,8 +194,9 @@ void cache_publish(struct code_cache *cache, struct code_target *target, uint32_
 
 void cache_invalidate(struct code_cache *cache, uint64_t start, uint64_t end)
 {
-    for (struct code_target *t = hash_first(&cache->targets); t; t = hash_next(t))
-        if (t->code && t->address < end && start < t->end)
+    struct code_target *first = cache->targets.targets;
+    for (struct code_target *t = first; t < first + cache->targets.count; t++)
+        if (t->code && t->address < end && start < t->address + t->size)
             cache_publish(cache, t, 0);
     for (size_t i = cache->section_count; i-- > 0;)
         if (cache->sections[i].start < end && start < cache->sections[i].end)
@@ -244,12 +245,22 @@ static uint32_t add_edge_counter(struct code_cache *cache, uint32_t site, uint64
     return edge->index;
 }
 
-void cache_add_lookup(struct code_cache *cache, uint32_t site, uint64_t address)
+/* Returns whether it is new. */
+static bool note_lookup(struct code_cache *cache, uint32_t site, uint64_t address)
 {
     uint64_t key[] = {site, address};
-    if (!cache_has_room(cache) || hash_find(&cache->lookups, key, sizeof key))
+    bool *known = site > SITE_PAUSED
+                      ? hash_get(&cache->lookups, key, sizeof key, sizeof *known)
+                      : &targets_get(&cache->targets, address, site == SITE_PAUSED)->has_lookup;
+    bool is_new = !*known;
+    *known = true;
+    return is_new;
+}
+
+void cache_add_lookup(struct code_cache *cache, uint32_t site, uint64_t address)
+{
+    if (!cache_has_room(cache) || !note_lookup(cache, site, address))
         return;
-    hash_add(&cache->lookups, key, sizeof key, 0);
     uint32_t *chain = &cache_tables(cache)->lookup[(uint16_t)(address + site_offset(site))];
     struct emitter e = {.memory = cache->memory, .zone = &cache->hot, .state = in_lookup};
     emit_point(&e);
@@ -267,6 +278,6 @@ void cache_add_lookup(struct code_cache *cache, uint32_t site, uint64_t address)
     emit_point(&e);
     emit_restore(&e, RAX);
     emit_restore(&e, RCX);
-    cache_link(cache, emit_jump(&e, 0), cache_target(cache, address, e.state.paused));
+    cache_link(cache, emit_jump(&e, 0), address, e.state.paused);
     __atomic_store_n(chain, entry - CODE_START, __ATOMIC_RELEASE);
 }

@@ -6,6 +6,7 @@
 
 #include "counters/trace/code/emit.h"
 #include "counters/trace/code/source.h"
+#include "counters/trace/code/targets.h"
 
 enum {
     SITE_LIMIT = 1 << 16,
@@ -55,17 +56,6 @@ struct rseq_section {
     uint32_t flags, signature;
 };
 
-enum { COPY_PAUSED = 1, COPY_RESTART = 2 };
-
-/* An address that translated code jumps to. */
-struct code_target {
-    uint64_t address, copy; /* the key */
-    uint64_t end;           /* of the original bytes that `code` depends on */
-    uint32_t code;          /* 0 unless it is translated */
-    uint32_t stub;          /* what stands in until then */
-    uint32_t links;         /* the last of the jumps to it */
-};
-
 struct code_link {
     uint32_t field, previous;
 };
@@ -84,7 +74,8 @@ struct code_cache {
     struct code_source source;
     struct code_zone hot, cold;
     uint32_t trap, trap_spilled, trap_stop, trap_end; /* offsets in the trap routine */
-    struct hash targets, lookups, site_numbers;
+    struct target_table targets;
+    struct hash lookups, site_numbers;
     struct code_link *links;
     struct trace_block **blocks; /* each the start of a struct code_block */
     struct jump_site *sites;
@@ -114,11 +105,11 @@ struct code_block *cache_add_block(struct code_cache *cache, size_t extra);
 /* The block of just the first `count` instructions of another. */
 struct code_block *cache_prefix(struct code_cache *cache, struct code_block *block, unsigned count);
 
-const struct code_point *cache_find_point(const struct code_cache *cache, uint32_t offset);
+/* False if there is no code at the offset. */
+bool cache_find_point(const struct code_cache *cache, uint64_t offset, struct code_point *point);
 
-struct code_target *cache_target(struct code_cache *cache, uint64_t address, unsigned copy);
-/* Makes the jump with this field lead to the target, now and whenever that is translated. */
-void cache_link(struct code_cache *cache, uint32_t field, struct code_target *target);
+/* Makes the jump with this field lead to an address, now and whenever that is translated. */
+void cache_link(struct code_cache *cache, uint32_t field, uint64_t address, bool paused);
 /* Redirects the jumps to a target, in running code too. `code` 0 drops its translation. */
 void cache_publish(struct code_cache *cache, struct code_target *target, uint32_t code);
 /* Drops the translations of a range. A thread that is in one finishes it. */

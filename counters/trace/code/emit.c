@@ -80,6 +80,24 @@ void emit_point(struct emitter *e)
     }
 }
 
+void emit_verbatim(struct emitter *e, const void *bytes, size_t size)
+{
+    struct code_zone *zone = e->zone;
+    struct code_point *points = zone->points + zone->point_count;
+    /* The point after the last verbatim instruction is needed only if something else follows. */
+    if (e->verbatim_end == zone->next && points[-1].block == points[-2].block) {
+        zone->point_count--;
+    } else {
+        emit_point(e);
+        zone->points[zone->point_count - 1].copies = true;
+    }
+    emit_bytes(e, bytes, size);
+    e->verbatim_end = zone->next;
+    e->state.done++;
+    e->state.address += size;
+    emit_point(e);
+}
+
 void emit_spill(struct emitter *e, enum gpr reg)
 {
     emit_memory(e, OP_STORE, reg, in_area(AREA(spills) + 8 * (int32_t)reg));

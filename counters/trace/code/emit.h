@@ -23,6 +23,7 @@ struct code_point {
     bool logged : 1;        /* the block's record is complete */
     bool in_lookup : 1;     /* the address is the area's `target`, and the jump is yet to count */
     bool after_syscall : 1; /* rcx should be the address */
+    bool copies : 1;        /* the block's next instructions follow as they are, without points */
     bool at_origin : 1;     /* all else is to be read from the point at the area's `origin` */
 };
 
@@ -37,6 +38,7 @@ struct emitter {
     uint8_t *memory;
     struct code_zone *zone;
     struct code_point state;
+    uint32_t verbatim_end;
     bool marks; /* the kernel may abandon this code, so each point stores itself as the origin */
 };
 
@@ -97,6 +99,8 @@ uint32_t emit_cache_address(struct emitter *e, enum gpr reg, uint32_t offset);
 
 /* Records `state` as true from here on. */
 void emit_point(struct emitter *e);
+/* An instruction of the block, which runs as it is. Moves `state` past it. */
+void emit_verbatim(struct emitter *e, const void *bytes, size_t size);
 void emit_spill(struct emitter *e, enum gpr reg);
 void emit_restore(struct emitter *e, enum gpr reg);
 

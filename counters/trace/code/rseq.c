@@ -126,13 +126,13 @@ static void emit_section(struct translation *t, struct section_plan *plan)
         at = last->next - start;
     }
     block_emit_border(t, start + size);
-    cache_link(t->cache, emit_jump(&t->e, 0), cache_target(t->cache, start + size, t->paused));
+    cache_link(t->cache, emit_jump(&t->e, 0), start + size, t->paused);
     for (size_t at = 0; at < size; at++) {
         uint64_t target = plan->target[at];
         if (plan->exit[at] && target - start < size)
             emit_patch(t->cache->memory, plan->exit[at], plan->code[target - start]);
         else if (plan->exit[at])
-            cache_link(t->cache, plan->exit[at], cache_target(t->cache, target, t->paused));
+            cache_link(t->cache, plan->exit[at], target, t->paused);
     }
 }
 

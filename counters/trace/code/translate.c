@@ -7,7 +7,7 @@
 
 enum {
     TRACE_LENGTH = 64, /* instructions; a longer trace repeats more of other traces */
-    AHEAD_LENGTH = 64, /* instructions that take about as long to translate as a trap takes */
+    AHEAD_LENGTH = 96, /* instructions; more would cost more time than the traps that it saves */
 };
 
 /* A trace stays in one mapping, on one side of the harness's edges and outside rseq sections. */
@@ -38,10 +38,11 @@ static unsigned emit_trace(struct translation *t, struct code_target *target)
         bool runs_on = block_emit(t, total == 0);
         const struct x86_instruction *last = &t->instructions[t->count - 1];
         enum x86_flow flow = last->flow;
-        uint64_t next = target->end = last->next;
+        uint64_t next = last->next;
+        target->size = (uint32_t)(next - target->address);
         total += t->count;
         if (t->exit)
-            cache_link(cache, t->exit, cache_target(cache, last->target, t->paused));
+            cache_link(cache, t->exit, last->target, t->paused);
         if (flow == FLOWS_CALL)
             cache_add_lookup(cache, t->paused ? SITE_PAUSED : SITE_PLAIN, next);
         t->count = 0;
@@ -52,7 +53,7 @@ static unsigned emit_trace(struct translation *t, struct code_target *target)
         if (flow == FLOWS_BRANCH)
             block_emit_empty(t, next);
         block_emit_border(t, next);
-        cache_link(cache, emit_jump(&t->e, 0), cache_target(cache, next, t->paused));
+        cache_link(cache, emit_jump(&t->e, 0), next, t->paused);
     }
     return total;
 }
@@ -66,7 +67,7 @@ static void emit_restart(struct translation *t, struct code_target *target)
     e->state = (struct code_point){target->address, .paused = t->paused, .after_syscall = true};
     emit_point(e);
     emit_constant(e, RCX, target->address);
-    cache_link(t->cache, emit_jump(e, 0), cache_target(t->cache, target->address, t->paused));
+    cache_link(t->cache, emit_jump(e, 0), target->address, t->paused);
 }
 
 /* Returns about how many instructions that took. */
@@ -90,7 +91,7 @@ static unsigned translate_target(struct code_cache *cache, struct code_target *t
     } else if (!t.range) {
         return length;
     } else if (t.section && t.section->start == address) {
-        target->end = t.section->end;
+        target->size = (uint32_t)(t.section->end - address);
         if (rseq_translate(&t))
             cache_publish(cache, target, code);
         else
@@ -105,9 +106,11 @@ static unsigned translate_target(struct code_cache *cache, struct code_target *t
 
 struct translated translate(struct code_cache *cache, uint64_t address, unsigned copy)
 {
-    struct code_target *target = cache_target(cache, address, copy);
-    struct translated result = {.full = !target->code && !cache_has_room(cache)};
-    if (!target->code && !result.full) {
+    if (!cache_has_room(cache))
+        return (struct translated){.full = true};
+    struct code_target *target = targets_get(&cache->targets, address, copy);
+    struct translated result = {0};
+    if (!target->code) {
         source_forget(&cache->source);
         cache->wanted_count = 0;
         unsigned total = translate_target(cache, target, &result.refusal);

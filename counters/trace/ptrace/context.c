@@ -17,6 +17,13 @@ bool context_at_trap(const struct traced_thread *thread)
     return cache && thread->tracee.regs.rip == cache->remote + cache->trap_stop;
 }
 
+bool context_in_trap_routine(const struct traced_thread *thread)
+{
+    const struct code_cache *cache = &thread->space->cache;
+    uint64_t offset = thread->tracee.regs.rip - cache->remote;
+    return offset >= cache->trap_spilled && offset < cache->trap_end;
+}
+
 static void unspill(struct traced_thread *thread, unsigned registers, const uint64_t *values)
 {
     for (unsigned reg = 0; reg < GPR_COUNT; reg++)
@@ -32,20 +39,16 @@ bool context_find(struct traced_thread *thread, struct code_point *point)
     const struct thread_area *area = thread->area->local;
     struct user_regs_struct *regs = &thread->tracee.regs;
     uint64_t offset = regs->rip - cache->remote;
-    const struct code_point *found =
-        offset < cache->size ? cache_find_point(cache, (uint32_t)offset) : NULL;
-    if (found && found->at_origin) {
+    thread->in_cache = cache_find_point(cache, offset, point);
+    if (thread->in_cache && point->at_origin) {
         thread->trap_pending |= offset == cache->trap_stop;
-        if (offset >= cache->trap_spilled && offset < cache->trap_end)
+        if (context_in_trap_routine(thread))
             unspill(thread, TRAP_REGISTERS, area->trap_spills);
         regs->rip = cache->remote + area->origin;
         regs->orig_rax = -1ull;
-        found = cache_find_point(cache, area->origin);
+        thread->in_cache = cache_find_point(cache, area->origin, point);
     }
-    thread->in_cache = found;
-    if (found)
-        *point = *found;
-    return found;
+    return thread->in_cache;
 }
 
 /* Leaves the counters as if the block had been entered, and cut off after `done` instructions. */
@@ -217,7 +220,7 @@ static void enter(struct thread_set *set, struct traced_thread *thread)
     if (found.code) {
         thread->tracee.regs.rip = cache->remote + found.code;
         thread->in_cache = true;
-        tracee_resume(&thread->tracee, PTRACE_CONT, 0);
+        throttle_resume(&thread->throttle, &thread->tracee, PTRACE_CONT);
     } else if (found.full) {
         thread->space->stale = set->parking = thread->parked = true;
     } else if (found.refusal) {

@@ -5,6 +5,8 @@
 
 /* Whether it has just sent itself a trap's signal. */
 bool context_at_trap(const struct traced_thread *thread);
+/* Whether a thread in the cache is among the system calls that send it. */
+bool context_in_trap_routine(const struct traced_thread *thread);
 /*
  * Where in the translated code a thread is; false if it is not in the cache. One in the trap
  * routine is first put back to where it entered that.

@@ -66,26 +66,12 @@ void control_resume(struct thread_set *set)
     proceed_all(set);
 }
 
-static bool read_task_file(pid_t pid, pid_t tid, const char *name, struct buffer *text,
-                           struct error *err)
+static bool read_children(const struct traced_thread *thread, struct buffer *text,
+                          struct error *err)
 {
     char path[96];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", thread->pid, thread->tracee.tid);
     return file_read(path, PROC_FILE_LIMIT, text, err);
-}
-
-/* Seizing fails with the same EPERM for a thread that has ended or that is already ours. */
-static bool needs_seizing(pid_t pid, pid_t tid)
-{
-    struct buffer status = {0};
-    struct error ignored;
-    char ours[64];
-    snprintf(ours, sizeof ours, "\nTracerPid:\t%d\n", gettid());
-    bool needs = read_task_file(pid, tid, "status", &status, &ignored) &&
-                 !strstr(status.data, "\nState:\tZ") && !strstr(status.data, "\nState:\tX") &&
-                 !strstr(status.data, ours);
-    buffer_free(&status);
-    return needs;
 }
 
 /* Returns how many threads were new, or -1. */
@@ -116,7 +102,7 @@ static int seize_threads(struct thread_set *set, pid_t pid, struct error *err)
                      "ptrace is denied: %s. A container's seccomp policy, "
                      "kernel.yama.ptrace_scope above 1 or another debugger can cause that",
                      strerror(errno));
-        if (needs_seizing(pid, tid))
+        if (!tracee_has_ended(tid) && !tracee_is_ours(tid)) /* these give EPERM too */
             added = -1;
     }
     if (tasks)
@@ -134,7 +120,7 @@ static bool attach_tree(struct thread_set *set, pid_t pid, struct error *err)
     struct buffer children = {0};
     FOR_EACH_THREAD(thread, set)
         if (ok && thread->pid == pid)
-            ok = read_task_file(pid, thread->tracee.tid, "children", &children, err);
+            ok = read_children(thread, &children, err);
     char *rest = children.data;
     for (pid_t child; ok && rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
         ok = attach_tree(set, child, err);

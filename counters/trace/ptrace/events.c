@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STOPS_AT_ONCE = 64, CPUID_LENGTH = 2 };
+enum { STOPS_AT_ONCE = 64, CPUID_LENGTH = 2, POLL_US = 20 };
 
 /* Returns whether the thread was resumed, to make the call from the cache. */
 static bool start_syscall(struct thread_set *set, struct traced_thread *thread)
@@ -33,26 +33,41 @@ static bool start_syscall(struct thread_set *set, struct traced_thread *thread)
     regs->rip += TRAP_SIZE;
     thread->syscall = (uint32_t)regs->rax;
     thread->phase = plan.await_result ? SYSCALL_ENTERING : SYSCALL_UNWATCHED;
-    tracee_resume(&thread->tracee, plan.await_result ? PTRACE_SYSCALL : PTRACE_CONT, 0);
+    throttle_resume(&thread->throttle, &thread->tracee,
+                    plan.await_result ? PTRACE_SYSCALL : PTRACE_CONT);
     return true;
+}
+
+static void on_sigreturn(struct thread_set *set, struct traced_thread *thread)
+{
+    thread->in_cache = false; /* the frame held the program's own registers */
+    throttle_note_return(&thread->throttle);
+    set->throttling |= thread->throttle.until_ns != 0;
+    context_proceed(set, thread);
+    if (!set->releasing)
+        thread->throttle.returned_to = thread->tracee.regs.rip;
 }
 
 static void on_syscall_stop(struct thread_set *set, struct traced_thread *thread,
                             enum syscall_phase phase)
 {
-    if (phase == SYSCALL_ENTERING) {
+    if (phase == SYSCALL_UNWATCHED && context_in_trap_routine(thread) &&
+        thread->throttle.until_ns && !set->parking) {
+        throttle_resume(&thread->throttle, &thread->tracee, PTRACE_CONT);
+    } else if (phase == SYSCALL_UNWATCHED) {
+        throttle_end(&thread->throttle, &thread->tracee);
+        ptrace(PTRACE_CONT, thread->tracee.tid, 0, 0);
+    } else if (phase == SYSCALL_ENTERING) {
         thread->phase = SYSCALL_RUNNING;
         ptrace(PTRACE_SYSCALL, thread->tracee.tid, 0, 0);
-        return;
-    }
-    if (thread->syscall == SYS_rt_sigreturn) {
-        thread->in_cache = false; /* the frame held the program's own registers */
+    } else if (thread->syscall == SYS_rt_sigreturn) {
+        on_sigreturn(set, thread);
     } else {
         context_leave(set, thread);
         context_describe(thread);
         watched_after(thread->space, &thread->tracee, thread->syscall);
+        context_proceed(set, thread);
     }
-    context_proceed(set, thread);
 }
 
 /* The tracer does the block's last instruction for the thread. Returns its length. */
@@ -123,6 +138,7 @@ static void on_signal(struct thread_set *set, struct traced_thread *thread, bool
         return;
     }
     uint64_t rip = thread->tracee.regs.rip;
+    throttle_note_signal(&thread->throttle, &thread->tracee, &info);
     context_leave(set, thread);
     tracee_hide_interruption(&thread->tracee);
     restore_signal_address(thread, &info, rip);
@@ -150,12 +166,6 @@ static void settle_child(struct traced_thread *child)
     child->birthplace = 0;
 }
 
-static bool is_tracee(pid_t tid)
-{
-    siginfo_t info;
-    return waitid(P_PID, (id_t)tid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL | __WNOTHREAD) == 0;
-}
-
 static struct traced_space *inherit_space(struct thread_set *set, struct traced_space *parent,
                                           uint64_t flags)
 {
@@ -170,7 +180,7 @@ static struct traced_space *inherit_space(struct thread_set *set, struct traced_
 static void adopt(struct thread_set *set, struct traced_thread *parent, pid_t tid)
 {
     struct traced_thread *child = threads_find(set, tid);
-    if (child ? child->pid : !is_tracee(tid))
+    if (child ? child->pid : !tracee_is_ours(tid))
         return;
     struct traced_space *space = parent->space;
     if (space && space->cache.source.memory_fd < 0)
@@ -269,6 +279,7 @@ static void on_stop(struct thread_set *set, pid_t tid, int code)
     bool stepped = thread->stepping;
     thread->phase = SYSCALL_UNWATCHED;
     thread->parked = thread->vforking = thread->stepping = false;
+    throttle_unmask(&thread->throttle, &thread->tracee);
     if (!tracee_load(&thread->tracee))
         return;
     switch (code >> 8) {
@@ -301,13 +312,24 @@ static bool wait_for(siginfo_t *info, int flags)
            info->si_pid;
 }
 
+/* waitid has no timeout, so while slices have to be ended it is polled. */
+static void poll_throttles(struct thread_set *set)
+{
+    usleep(POLL_US);
+    set->throttling = false;
+    FOR_EACH_THREAD(thread, set)
+        set->throttling |= throttle_poll(&thread->throttle, &thread->tracee);
+}
+
 void events_answer(struct thread_set *set)
 {
     /* The kernel always looks at the same threads first, so all that wait are fetched together. */
     siginfo_t stops[STOPS_AT_ONCE];
     size_t count = 0;
+    if (set->throttling)
+        poll_throttles(set);
     errno = 0;
-    while (count < STOPS_AT_ONCE && wait_for(&stops[count], count ? WNOHANG : 0))
+    while (count < STOPS_AT_ONCE && wait_for(&stops[count], count || set->throttling ? WNOHANG : 0))
         count++;
     if (!count && errno == ECHILD)
         FOR_EACH_THREAD(thread, set)

@@ -1,6 +1,7 @@
 /* The tracer's thread, to which ptrace binds the tracees, and the requests that it serves. */
 #include "counters/trace/tracer.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "counters/trace/ptrace/control.h"
 #include "counters/trace/ptrace/events.h"
@@ -17,7 +18,7 @@ enum {
     DEFAULT_CACHE_SIZE = 64 << 20,
     LEAST_CACHE_SIZE = 1 << 20,
     MOST_CACHE_SIZE = 1 << 30,
-    WAKE_INTERVAL_US = 100,
+    WAKE_INTERVAL_NS = MILLISECOND,
 };
 
 #define WAKE_SIGNAL (SIGRTMIN + 1)
@@ -82,12 +83,12 @@ static bool ask(struct tracer *tracer, struct trace_request request, struct erro
 {
     tracer->err = err;
     tracer->request = &request;
-    while (tracer->request) {
+    struct timespec soon;
+    do {
         pthread_kill(tracer->thread, WAKE_SIGNAL);
-        usleep(WAKE_INTERVAL_US);
-    }
-    while (sem_wait(&tracer->served) != 0 && errno == EINTR)
-        continue;
+        uint64_t ns = clock_now() + WAKE_INTERVAL_NS;
+        soon = (struct timespec){(time_t)(ns / SECOND), (long)(ns % SECOND)};
+    } while (sem_clockwait(&tracer->served, CLOCK_MONOTONIC, &soon) != 0);
     return tracer->ok;
 }
 

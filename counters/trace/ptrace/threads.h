@@ -3,6 +3,7 @@
 
 #include "counters/trace/count/callers.h"
 #include "counters/trace/ptrace/space.h"
+#include "counters/trace/ptrace/throttle.h"
 
 /* How far a system call has come whose result the tracer needs. */
 enum syscall_phase { SYSCALL_UNWATCHED, SYSCALL_ENTERING, SYSCALL_RUNNING };
@@ -14,6 +15,7 @@ struct traced_thread {
     struct traced_space *space; /* NULL while it waits for its exec */
     struct shared_area *area;
     struct call_stack stack;
+    struct signal_throttle throttle;
     uint64_t birthplace; /* where a new thread is to go on, until its first stop */
 
     bool in_cache;      /* its registers are those of translated code, not the program's own */
@@ -33,8 +35,9 @@ struct thread_set {
     struct hash threads, mappings;
     uint32_t thread_numbers, space_numbers;
 
-    bool parking;   /* threads that stop stay stopped */
-    bool releasing; /* threads that stop are let go */
+    bool parking;    /* threads that stop stay stopped */
+    bool releasing;  /* threads that stop are let go */
+    bool throttling; /* some thread may be in a slice without signals */
     bool refused;
     struct error refusal;
 

@@ -1,17 +1,19 @@
 /* ptrace's requests, and its quirks. */
 #include "counters/trace/ptrace/tracee.h"
 
+#include "base/file.h"
 #include "counters/trace/code/cache.h"
 
 #include <errno.h>
 #include <linux/rseq.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* What an interrupted system call holds until the kernel has dealt with signals. */
 enum { RESTART_SYS = 512, RESTART_ALWAYS, RESTART_UNLESS_HANDLED, RESTART_BLOCK = 516 };
-enum { MXCSR_DENORMAL = 1 << 1 };
+enum { MXCSR_DENORMAL = 1 << 1, STATUS_LIMIT = 1 << 20 };
 
 bool tracee_seize(pid_t tid)
 {
@@ -19,6 +21,25 @@ bool tracee_seize(pid_t tid)
                    PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC |
                    PTRACE_O_TRACEEXIT;
     return ptrace(PTRACE_SEIZE, tid, 0, options) == 0;
+}
+
+bool tracee_has_ended(pid_t tid)
+{
+    char path[64];
+    struct buffer status = {0};
+    struct error ignored;
+    snprintf(path, sizeof path, "/proc/%d/status", tid);
+    bool ended = !file_read(path, STATUS_LIMIT, &status, &ignored) ||
+                 strstr(buffer_text(&status), "\nState:\tZ") ||
+                 strstr(buffer_text(&status), "\nState:\tX");
+    buffer_free(&status);
+    return ended;
+}
+
+bool tracee_is_ours(pid_t tid)
+{
+    siginfo_t info;
+    return waitid(P_PID, (id_t)tid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL | __WNOTHREAD) == 0;
 }
 
 bool tracee_load(struct tracee *tracee)
@@ -73,12 +94,15 @@ void tracee_hide_interruption(struct tracee *tracee)
         tracee->regs.rax = -(uint64_t)RESTART_UNLESS_HANDLED;
 }
 
-/* The next stop's code. An exit is left for the main loop to see, and gives 0. */
+/*
+ * The next stop's code. An exit is left for the main loop to see, and gives 0. That of a process's
+ * first thread is not reported before the others', but a waiting caller interrupts the wait.
+ */
 static int await_stop(pid_t tid)
 {
     siginfo_t info;
     while (waitid(P_PID, (id_t)tid, &info, WEXITED | WSTOPPED | WNOWAIT | __WALL) != 0)
-        if (errno != EINTR)
+        if (errno != EINTR || tracee_has_ended(tid))
             return 0;
     int event = info.si_status >> 8;
     bool ends = info.si_code != CLD_TRAPPED || event == PTRACE_EVENT_EXIT;

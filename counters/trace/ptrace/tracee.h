@@ -16,6 +16,10 @@ struct tracee {
 
 /* On failure errno says why. */
 bool tracee_seize(pid_t tid);
+/* Whether it is a zombie or gone. */
+bool tracee_has_ended(pid_t tid);
+/* Whether the calling thread traces it. */
+bool tracee_is_ours(pid_t tid);
 /* False if it was killed after it stopped. Its end is still to be reported. */
 bool tracee_load(struct tracee *tracee);
 unsigned long long *tracee_register(struct tracee *tracee, unsigned number);

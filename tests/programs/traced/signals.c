@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/rseq.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 enum { PAGE = 4096, THREADS = 4 };
@@ -242,6 +243,30 @@ static void storm(void)
     printf("%ld\n", (churns + 1) * ROUNDS);
 }
 
+/* The timer fires again long before a traced handler has returned. */
+static void fast_timer(void)
+{
+    sigset_t mask;
+    handle(SIGALRM, count_signal, SA_RESTART);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 25}, {0, 25}}, NULL);
+    spin(10000000);
+    CHECK(munmap(mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), PAGE) == 0);
+    CHECK(sigprocmask(SIG_SETMASK, NULL, &mask) == 0 && !sigismember(&mask, SIGALRM));
+    for (long before = handled; handled == before;)
+        continue;
+}
+
+static void queued_signals(void)
+{
+    sigset_t none = {0};
+    handle(SIGRTMIN, count_signal, 0);
+    block(SIGRTMIN);
+    for (int i = 0; i < 200; i++)
+        raise(SIGRTMIN);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    CHECK(handled == 200);
+}
+
 /* Adds 1 to a word, slowly and not atomically, in a restartable sequence. False if that aborts. */
 bool add_one(uint64_t *word, void *slot);
 extern const char add_aborted[];
@@ -303,4 +328,4 @@ static void rseq_race(void)
 
 MAIN(CASE(faults), CASE(retried_fault), CASE(alternate_stack), CASE(crash), CASE(blocked_sigtrap),
      CASE(interrupted_calls), CASE(ignored_signal), CASE(stop_and_continue), CASE(storm),
-     CASE(rseq_fault), CASE(rseq_race))
+     CASE(fast_timer), CASE(queued_signals), CASE(rseq_fault), CASE(rseq_race))
