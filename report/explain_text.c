@@ -74,6 +74,9 @@ static void put_units(const struct comparison *measured, struct buffer *out)
     for (size_t i = 0; i < measured->unit_count; i++)
         if (unit_is_notable(&measured->units[i]))
             put_unit(&measured->units[i], out);
+    char *coverage = comparison_coverage(measured);
+    put_paragraph(out, 2, coverage);
+    free(coverage);
 }
 
 static void put_finding(const struct finding *finding, size_t number, struct buffer *out)

@@ -11,14 +11,13 @@ import support
 
 DIRECTORY = support.PROGRAMS / "explain"
 QUICK = ["-count", "2", "-benchtime", "5ms"]
-
 TIMED = ["-count", "6", "-benchtime", "30ms"]
 
 Row = collections.namedtuple("Row", "path mark old new expected")
 
 
-def rows():
-    for path in sorted([*DIRECTORY.glob("*.c"), *DIRECTORY.glob("*.cc")]):
+def rows(directory=DIRECTORY):
+    for path in sorted([*directory.glob("*.c"), *directory.glob("*.cc")]):
         comment = " ".join(re.findall(r"^//(.*)", path.read_text(), re.MULTILINE))
         for row in comment.split(";")[:-1]:
             mark, old, new, expected = re.fullmatch(

@@ -137,8 +137,11 @@ static void add_transfer(struct instruction *from, struct instruction *to, doubl
     if (!to || has_trait(from, IS_RETURN))
         return;
     bool enters = to == to->routine->entry;
-    /* A stub, or a part that the compiler split off, continues a call of the same name. */
-    if (enters && (has_trait(from, IS_CALL) || strcmp(to->routine->name, routine->name) != 0) &&
+    /* A stub, a wrapper or a part that the compiler split off, continues a call of the same name.
+     */
+    if (enters &&
+        (to->routine == routine ? has_trait(from, IS_CALL)
+                                : strcmp(to->routine->name, routine->name) != 0) &&
         !(to->routine->is_nameless && from->slot && from->callee && has_trait(from, IS_JUMP)))
         to->routine->entries += count;
     /* An unwinder's jump to a handler is no call. */

@@ -7,19 +7,23 @@
 
 #define UNREAD_NAME "[unread]"
 
-/* While they are summed, `ns` holds a share of the samples. */
+/*
+ * Functions move between commits, so a call is known by its line within its function, and shows the
+ * line of the last side that has it. While they are summed, `ns` holds a share of the samples.
+ */
 static struct place_row *row_for(struct hash *rows, struct source_place place, const char *callee)
 {
     char *key =
-        xprintf("%s\n%d\n%s", place.function, callee ? place.line : 0, callee ? callee : "");
+        xprintf("%s\n%d\n%s", place.function, place.line - place.start_line, callee ? callee : "");
     struct place_row *row = hash_get(rows, key, strlen(key), sizeof *row);
     free(key);
     if (!row->function) {
         row->function = xstrdup(place.function);
-        row->file = xstrdup(callee ? place.file : "");
-        row->line = callee ? place.line : 0;
         row->callee = xstrdup(callee ? callee : "");
     }
+    free(row->file);
+    row->file = xstrdup(callee ? place.file : "");
+    row->line = place.line;
     return row;
 }
 

@@ -368,7 +368,8 @@ static bool finds_layout(const struct delay *delay, struct stall_claim *found)
 {
     const struct analysis *analysis = delay->analysis;
     const struct instruction *at = costliest(delay->view.mine, OWN_CLASSES, COST_TIME);
-    if (analysis->alone || !at ||
+    /* Times that were measured at several offsets do not depend on one. */
+    if (analysis->alone || !at || analysis->measured->offsets > 1 ||
         analysis->ns[delay->side] > MOST_LAYOUT_FACTOR * analysis->ns[!delay->side])
         return false;
     struct view view = view_of(analysis, match_of(at), delay->side);
@@ -402,6 +403,8 @@ bool find_stall(const struct analysis *analysis, const struct code_match *match,
     if (!analysis->timed || (!analysis->alone && analysis->time != TIME_CHANGED) || delay.ns <= 0 ||
         delay.whole_ns < LEAST_TIME_CHANGE * analysis->ns[side])
         return false;
+    if (analysis->measured->moved)
+        return finds_layout(&delay, found);
     for (size_t i = 0; i < COUNT_OF(finders); i++)
         if (finders[i](&delay, found))
             return true;

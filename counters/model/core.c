@@ -213,7 +213,7 @@ void core_model_finish(struct core_model *model, struct stalls *stalls)
     for (size_t i = 0; i < model->site_count; i++) {
         const struct site_state *site = &model->sites[i];
         stalls->sites[i] = (struct stall_site){
-            .mapping = model->table.addresses[i].mapping,
+            .mapping = stalls_keep_mapping(stalls, model->table.addresses[i].mapping),
             .address = model->table.addresses[i].address,
             .counts = site->counts,
             .stride = stride_watch_usual(&site->watch),

@@ -1,6 +1,7 @@
 /* What the modelled core found: cycles, and what each cause of stalls costs, by instruction. */
 #pragma once
 
+#include "base/hash.h"
 #include "counters/model/geometry.h"
 #include "counters/trace/log.h"
 
@@ -72,6 +73,10 @@ struct stalls {
     size_t site_count;
     struct false_sharing *sharing; /* the most written first */
     size_t sharing_count;
+    struct hash mappings; /* the sites point to these copies, which outlast the tracer */
 };
 
+/* Its own copy of a mapping, the same one each time. NULL gives NULL. */
+const struct trace_mapping *stalls_keep_mapping(struct stalls *stalls,
+                                                const struct trace_mapping *mapping);
 void stalls_free(struct stalls *stalls);

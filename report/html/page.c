@@ -228,6 +228,9 @@ static void put_changes(const struct section *section, struct buffer *out)
     size_t notable = count_notable(measured);
     if (measured->unit_count)
         put_units(section, notable > 0, out);
+    char *coverage = comparison_coverage(measured);
+    html_wrap(out, "<p class=\"note\">The verdict ", coverage, ".</p>\n");
+    free(coverage);
     if (notable > 0 && notable < measured->unit_count) {
         buffer_puts(out, "<details><summary>Other units</summary>\n");
         put_units(section, false, out);

@@ -104,6 +104,32 @@ static double library_part(const struct view *view)
     return library > 0 && library + rest > 0 ? library / (library + fmax(rest, 0)) : 0;
 }
 
+/* Library functions that both sides call, but that cost this side much more. */
+static void describe_dearer_calls(const struct view *view, struct strings *named,
+                                  struct buffer *text)
+{
+    const struct part *parts[] = {view->mine, view->theirs};
+    double least = SLIGHT * surplus_cost(view, LIBRARY, COST_INSTRUCTIONS);
+    for (size_t i = 0; least > 0 && i < view->mine->count; i++) {
+        const struct instruction *call = view->mine->code[i];
+        if (!is_live_call(call) || library_cost(view, call) < least ||
+            strings_has(named, call->callee))
+            continue;
+        strings_add(named, call->callee);
+        double costs[2] = {0};
+        for (size_t own = 0; own < 2; own++)
+            for (size_t j = 0; j < parts[own]->count; j++)
+                if (is_call_of(parts[own]->code[j], call->callee))
+                    costs[own] += library_cost(view, parts[own]->code[j]);
+        if (costs[0] - costs[1] < least)
+            continue;
+        buffer_puts(text, " Its calls of ");
+        put_short_name(call->callee, text);
+        buffer_printf(text, " also run %s, against %s.", counted(costs[0], "instruction").text,
+                      grouped(costs[1]).text);
+    }
+}
+
 static void describe_library_call(const struct view *view, const struct instruction *call,
                                   const struct strings *callees, struct buffer *text)
 {
@@ -142,6 +168,7 @@ bool finds_library_call(const struct view *view, struct claim *claim)
         if (loop && view->exact)
             buffer_printf(&claim->text, " of %s an op", counted(loop->trips, "trip").text);
         buffer_puts(&claim->text, ".");
+        describe_dearer_calls(view, &callees, &claim->text);
     }
     strings_free(&callees);
     return call && holds;

@@ -1,0 +1,55 @@
+"""Scores `cperf explain` on its cases, and times what it adds to `cperf ab`.
+
+With arguments, only the cases whose files have those stems are run.
+"""
+
+import fnmatch
+import statistics
+import sys
+import time
+
+import explain_cases
+import support
+
+PACE = ["-count", "6", "-benchtime", "20ms"]
+SETS = {"own": explain_cases.DIRECTORY, "blind": explain_cases.DIRECTORY / "blind"}
+
+
+def score(row):
+    """Whether the first finding is right, and whether it names a cause that is not there."""
+    benchmark = explain_cases.explain(*PACE, "-cc", row.old, "-cc", row.new, row.path)
+    found = explain_cases.first_finding(benchmark, "factor=" in row.expected)
+    right = fnmatch.fnmatchcase(found, row.expected)
+    if not right:
+        change = benchmark["units"]["ns/op"]["change"]
+        print(f"       {row.path.name}, {row.old} | {row.new}: {found}, not {row.expected}", end="")
+        print(f" (time {change:+.0%})", flush=True)
+    same_cause = found.split()[:2] == row.expected.split()[:2]
+    silent = found == "none" or (found.startswith("changed") and row.expected != "none")
+    return right, not same_cause and not silent
+
+
+def seconds(command, row):
+    start = time.monotonic()
+    support.cperf(command, *PACE, "-cc", row.old, "-cc", row.new, row.path)
+    return time.monotonic() - start
+
+
+def main():
+    rows = []
+    for name, directory in SETS.items():
+        own = explain_cases.rows(directory)
+        own = [row for row in own if row.path.stem in sys.argv[1:] or not sys.argv[1:]]
+        scores = [score(row) for row in own]
+        rows += own
+        if scores:
+            right, false = (100 * statistics.mean(column) for column in zip(*scores, strict=True))
+            label = f"{len(own)} {name} cases"
+            support.target(f"{label}: right first finding", right, at_least=90, unit="%")
+            support.target(f"{label}: false first finding", false, at_most=1, unit="%")
+    added = [seconds("explain", row) - seconds("ab", row) for row in rows[::10]]
+    print(f"       explain adds {statistics.median(added):.2f} s to ab at the median")
+    support.target("the most that explain adds to ab", max(added), at_most=3, unit=" s")
+
+
+main()
