@@ -67,8 +67,9 @@ static bool continues_stream(struct data_side *side, uint64_t line, int64_t dire
 static void classify_miss(struct data_side *side, const struct shared_memory *memory, uint64_t line,
                           int64_t stride, struct line_outcome *outcome)
 {
-    const struct lru_cache *lacking[] = {&side->caches.l1, &side->caches.l2, &memory->l3};
-    uint64_t room = cache_size_lines(lacking[outcome->level - 1]->size);
+    const struct cache_size lacking[] = {side->caches.l1.size, side->caches.l2.size,
+                                         memory->l3.size};
+    uint64_t room = cache_size_lines(lacking[outcome->level - 1]);
     bool few_sets = stride != 0 && stride % CONFLICT_STRIDE == 0;
     /* The outermost cache that lacked it had room for all that came since. */
     if (fills_since(side, line) < (few_sets ? room : room / CONFLICT_SHARE)) {

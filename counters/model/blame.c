@@ -4,9 +4,7 @@
 void blame_advance(struct blame *blame, struct site_state *sites, uint32_t site, unsigned stalls,
                    const struct cycles *retired)
 {
-    struct cycles passed;
-    for (size_t i = 0; i < VARIANTS; i++)
-        passed.in[i] = retired->in[i] - blame->retired.in[i];
+    union by_variant passed = {cycles_difference(*retired, blame->retired)};
     blame->retired = *retired;
     blame->cycles += passed.in[AS_IT_IS];
     sites[site].counts.cycles += passed.in[AS_IT_IS];

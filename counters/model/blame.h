@@ -9,6 +9,8 @@ struct site_state {
     struct stall_counts counts;
     struct stride_watch watch;
     uint32_t blocking_store; /* its site plus one, or 0 */
+    uint32_t store_distance; /* stores since the one that last forwarded to it */
+    uint64_t forwarded_run;  /* in which of its runs that was */
 };
 
 /* What one executed instruction last waited for, as the trace is. Steps are numbered from 1. */

@@ -36,25 +36,25 @@ static const struct known_site *find_site(struct site_table *table, struct site_
     return site;
 }
 
-static enum block_flow flow_of(const uint8_t *bytes, size_t length)
+static uint32_t branch_traits(const uint8_t *bytes, size_t length)
 {
     ZydisDecoder decoder;
     ZydisDecodedInstruction decoded;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, length, &decoded)))
-        return FLOW_ON;
-    bool direct = decoded.raw.imm[0].is_relative;
+        return 0;
+    uint32_t always = BRANCH_ALWAYS | (decoded.raw.imm[0].is_relative ? 0 : BRANCH_INDIRECT);
     switch (decoded.meta.category) {
     case ZYDIS_CATEGORY_COND_BR:
-        return FLOW_CONDITIONAL;
+        return BRANCH_CONDITIONAL;
     case ZYDIS_CATEGORY_UNCOND_BR:
-        return direct ? FLOW_JUMP : FLOW_INDIRECT_JUMP;
+        return always;
     case ZYDIS_CATEGORY_CALL:
-        return direct ? FLOW_CALL : FLOW_INDIRECT_CALL;
+        return always | BRANCH_CALL;
     case ZYDIS_CATEGORY_RET:
-        return FLOW_RETURN;
+        return BRANCH_ALWAYS | BRANCH_RETURN;
     default:
-        return FLOW_ON;
+        return 0;
     }
 }
 
@@ -68,15 +68,15 @@ struct model_block *model_block_new(struct site_table *table, const struct trace
 
     size_t offset = 0;
     for (size_t i = 0; i < count; offset += block->lengths[i++]) {
-        enum block_flow flow =
-            i + 1 == count ? flow_of(block->bytes + offset, block->lengths[i]) : FLOW_ON;
+        uint32_t traits =
+            i + 1 == count ? branch_traits(block->bytes + offset, block->lengths[i]) : 0;
         struct site_address address = {block->mapping, block->address + offset};
-        const struct known_site *site = find_site(table, address, flow == FLOW_CONDITIONAL);
+        const struct known_site *site = find_site(table, address, traits & BRANCH_CONDITIONAL);
         made->sites[i] = site->number;
         made->exit =
-            (struct block_exit){site->key, block->address + block->size, site->number, flow};
+            (struct block_exit){site->key, block->address + block->size, site->number, traits};
         if (i == 0)
-            made->entry_key = site->key >> 32;
+            made->entry_key = (uint32_t)(site->key >> 32);
     }
     return made;
 }

@@ -6,24 +6,6 @@
 #include "counters/model/predictor.h"
 #include "counters/trace/log.h"
 
-enum block_flow {
-    FLOW_ON, /* no branch */
-    FLOW_CONDITIONAL,
-    FLOW_JUMP,
-    FLOW_CALL,
-    FLOW_INDIRECT_JUMP,
-    FLOW_INDIRECT_CALL,
-    FLOW_RETURN,
-};
-
-/* A block's last instruction. A thread keeps a copy until the next block shows where it went. */
-struct block_exit {
-    uint64_t key;  /* for the predictor */
-    uint64_t next; /* the address after it */
-    uint32_t site;
-    enum block_flow flow;
-};
-
 /* An instruction, however many blocks cover it. They are numbered from 0 as they are first seen. */
 struct site_address {
     const struct trace_mapping *mapping;
@@ -42,8 +24,8 @@ void site_table_free(struct site_table *table);
 
 /* What a block's `user` points to. */
 struct model_block {
-    struct block_exit exit;
-    uint64_t entry_key;
+    struct block_exit exit; /* a thread keeps a copy until its next block shows where it went */
+    uint32_t entry_key;
     void *extra; /* zeroed room for the caller */
     uint32_t sites[];
 };
@@ -52,23 +34,6 @@ struct model_block *model_block_new(struct site_table *table, const struct trace
                                     size_t extra_size);
 /* For trace_sink.forget. */
 void model_block_forget(void *context, struct trace_block *block);
-
-/* Trains the predictor on the way from `exit` to `block`, and returns whether it guessed wrong. */
-static inline bool exit_mispredicted(const struct block_exit *exit, const struct trace_block *block,
-                                     struct predictor *predictor)
-{
-    if (exit->flow == FLOW_CONDITIONAL)
-        return predictor_branch(predictor, exit->key, block->address != exit->next);
-    if (exit->flow == FLOW_CALL || exit->flow == FLOW_INDIRECT_CALL)
-        predictor_call(predictor, exit->next);
-    if (exit->flow == FLOW_INDIRECT_JUMP || exit->flow == FLOW_INDIRECT_CALL) {
-        const struct model_block *target = block->user;
-        return predictor_indirect(predictor, exit->key, target->entry_key);
-    }
-    if (exit->flow != FLOW_ON)
-        predictor_taken(predictor, exit->key);
-    return exit->flow == FLOW_RETURN && predictor_return(predictor, block->address);
-}
 
 struct byte_span {
     uint64_t address, size;

@@ -4,33 +4,35 @@
 #include "base/hash.h"
 #include "counters/model/geometry.h"
 
+/* Most accesses hit, so a hint for each tag leads to its entry without a search. */
 struct lru_cache {
     struct cache_size size;
-    uint64_t *tags; /* in each set, the most recently used first */
+    uint64_t clock, hint_mask;
+    struct cache_entry {
+        uint64_t tag, last_use;
+    } * entries;
+    uint32_t *hints;
 };
 
 void cache_init(struct lru_cache *cache, struct cache_size size);
 void cache_free(struct lru_cache *cache);
 
-/* Whether the set had the tag. Afterwards it has. */
-static inline bool cache_touch_set(struct lru_cache *cache, uint64_t set, uint64_t tag)
+/* Whether the tag is where its hint says. If so, that is a use. */
+static inline bool cache_hint_hits(struct lru_cache *cache, uint64_t tag)
 {
-    uint64_t *way = cache->tags + set * cache->size.ways, *end = way + cache->size.ways;
-    uint64_t moved = tag;
-    do {
-        uint64_t found = *way;
-        *way = moved;
-        if (found == tag)
-            return true;
-        moved = found;
-    } while (++way < end);
-    return false;
+    struct cache_entry *entry = &cache->entries[cache->hints[tag & cache->hint_mask]];
+    if (entry->tag != tag)
+        return false;
+    entry->last_use = ++cache->clock;
+    return true;
 }
+
+/* Whether the set that `index` chooses had the tag. Afterwards it has. */
+bool cache_search(struct lru_cache *cache, uint64_t tag, uint64_t index);
 
 static inline bool cache_touch(struct lru_cache *cache, uint64_t tag)
 {
-    uint64_t sets = cache->size.sets;
-    return sets && cache_touch_set(cache, sets & (sets - 1) ? tag % sets : tag & (sets - 1), tag);
+    return cache_hint_hits(cache, tag) || cache_search(cache, tag, tag);
 }
 
 /* A line's number among those of all address spaces. */
@@ -76,7 +78,7 @@ enum cache_level caches_fetch(struct private_caches *caches, struct shared_memor
 static inline enum cache_level caches_access(struct private_caches *caches,
                                              struct shared_memory *memory, uint64_t line)
 {
-    if (cache_touch_set(&caches->l1, line & (caches->l1.size.sets - 1), line))
+    if (cache_touch(&caches->l1, line))
         return LEVEL_L1;
     return caches_fetch(caches, memory, line);
 }

@@ -64,7 +64,7 @@ static struct replay_core *core_of(struct core_model *model, uint32_t thread)
         (*core)->pipeline = pipeline_new(&model->costs);
     }
     if ((*core)->thread != thread)
-        (*core)->exit.flow = FLOW_ON;
+        (*core)->exit.traits = 0;
     (*core)->thread = thread;
     return *core;
 }
@@ -151,10 +151,11 @@ static void run_block(const struct block_run *run)
     const struct trace_block *block = run->block;
     const struct model_block *known = block->user;
     struct replay_core *core = run->core;
-    bool missed = exit_mispredicted(&core->exit, block, &core->predictor);
-    if (core->exit_timed && core->exit.flow != FLOW_ON)
-        pipeline_branch(core->pipeline, run->model->sites, core->exit.flow,
-                        block->address != core->exit.next, missed);
+    bool missed = predictor_missed(&core->predictor, &core->exit, block->address, known->entry_key);
+    if (core->exit_timed)
+        pipeline_branch(core->pipeline, run->model->sites, core->exit.traits,
+                        core->exit.traits & BRANCH_ALWAYS || block->address != core->exit.next,
+                        missed);
     core->exit = known->exit;
     core->exit_timed = run->timed;
     if (run->timed)

@@ -20,4 +20,5 @@ void core_model_start(struct core_model *model, uint64_t limit);
 /* How many counted ones were replayed since the start or, before it, in the warm-up. */
 uint64_t core_model_instructions(const struct core_model *model);
 
+/* Call it while the tracer is open. */
 void core_model_finish(struct core_model *model, struct stalls *stalls);

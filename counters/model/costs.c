@@ -30,12 +30,12 @@ static const struct {
 
 static struct cycles unless_free(float value, enum stall stall)
 {
-    struct cycles cycles = cycles_all(value);
+    union by_variant cost = {cycles_all(value)};
     if (stall != STALL_COUNT)
-        cycles.in[stall] = cycles.in[STALL_ALL] = 0;
+        cost.in[stall] = cost.in[STALL_ALL] = 0;
     if (stall >= STALL_L2 && stall <= STALL_TLB)
-        cycles.in[STALL_CACHES] = 0;
-    return cycles;
+        cost.in[STALL_CACHES] = 0;
+    return cost.cycles;
 }
 
 static void add_operations(struct variant_costs *costs, const struct core_constants *constants)

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 
-enum { MAX_CACHES = 16, MAX_WAYS = 32, MAX_KIB = 1 << 21, MAX_ATTRIBUTE = 4096 };
+enum { MAX_CACHES = 16, MAX_KIB = 1 << 21, MAX_ATTRIBUTE = 4096 };
 
 const struct geometry geometry_fixed = {{{64, 8}, {1024, 16}, {8192, 16}}};
 
@@ -51,8 +51,7 @@ bool geometry_read(const char *folder, struct geometry *geometry, struct error *
     }
     buffer_free(&text);
 
-    uint32_t sets = geometry->caches[LEVEL_L1].sets;
-    if (sets == 0 || (sets & (sets - 1)) || geometry->caches[LEVEL_L2].sets == 0)
+    if (geometry->caches[LEVEL_L1].sets == 0 || geometry->caches[LEVEL_L2].sets == 0)
         return error_set(err, "%s does not describe the L1 and L2 data caches", folder);
     return true;
 }

@@ -10,6 +10,8 @@ enum { LINE_BITS = 6, LINE_BYTES = 1 << LINE_BITS, PAGE_BITS = 12, PAGE_BYTES = 
 /* Where an access finds its line. */
 enum cache_level { LEVEL_L1, LEVEL_L2, LEVEL_L3, LEVEL_MEMORY, LEVEL_COUNT };
 
+enum { MAX_WAYS = 32 };
+
 struct cache_size {
     uint32_t sets, ways; /* no sets: the CPU has no such level */
 };

@@ -6,9 +6,9 @@
 #include "counters/model/caches.h"
 
 struct miss_core {
-    uint32_t thread;
+    uint32_t thread, space;
     struct block_exit exit;
-    bool exit_counted;
+    bool counted; /* its last block */
     struct private_caches caches;
     struct predictor predictor;
 };
@@ -57,40 +57,39 @@ static struct miss_core *core_of(struct miss_model *model, uint32_t thread)
         private_caches_init(&(*core)->caches, &model->geometry);
     }
     if ((*core)->thread != thread)
-        (*core)->exit.flow = FLOW_ON;
+        (*core)->exit.traits = 0;
     (*core)->thread = thread;
     return *core;
 }
 
-static void meet_block(struct miss_model *model, struct trace_block *block)
+static __attribute__((noinline)) struct model_block *meet_block(struct miss_model *model,
+                                                                struct trace_block *block)
 {
-    block->user = model_block_new(&model->sites, block, 0);
+    struct model_block *known = model_block_new(&model->sites, block, 0);
     while (model->count < model->sites.count)
         (void)ARRAY_PUSH(model->counts, model->count);
+    if (!model->branches)
+        known->exit.traits = 0;
+    return block->user = known;
 }
 
-static inline void touch_line(struct miss_model *model, struct miss_core *core, uint64_t line,
-                              const struct trace_block *block, const struct trace_access *access,
-                              bool counted)
+/* The slow way, for an access that is not to one line which L1 has where its hint says. */
+static __attribute__((noinline)) void touch_spans(struct miss_model *model, struct miss_core *core,
+                                                  const struct trace_block *block,
+                                                  const struct trace_access *access,
+                                                  const uint64_t *words)
 {
-    enum cache_level level = caches_access(&core->caches, &model->memory, line);
-    if (level != LEVEL_L1 && counted) {
-        const struct model_block *known = block->user;
-        struct miss_counts *counts = &model->counts[known->sites[access->instruction]];
-        counts->l1++;
-        counts->l2 += level > LEVEL_L2;
-        counts->last_level += level == LEVEL_MEMORY;
-    }
-}
-
-static void touch_spans(struct miss_model *model, struct miss_core *core, uint32_t space,
-                        const struct trace_block *block, const struct trace_access *access,
-                        const uint64_t *words, bool counted)
-{
+    const struct model_block *known = block->user;
+    struct miss_counts *counts = &model->counts[known->sites[access->instruction]];
     for (unsigned i = 0; i < access_span_count(access); i++) {
         struct byte_span span = access_span(block, access, words, i);
-        for (uint64_t line = 0; line < span_lines(span); line++)
-            touch_line(model, core, line_of(space, span.address) + line, block, access, counted);
+        uint64_t line = line_of(core->space, span.address), end = line + span_lines(span);
+        for (; line != end; line++) {
+            enum cache_level level = caches_access(&core->caches, &model->memory, line);
+            counts->l1 += core->counted && level != LEVEL_L1;
+            counts->l2 += core->counted && level > LEVEL_L2;
+            counts->last_level += core->counted && level == LEVEL_MEMORY;
+        }
     }
 }
 
@@ -99,26 +98,26 @@ static void consume(void *context, struct trace_batch *given)
     struct miss_model *model = context;
     struct trace_batch batch = *given;
     struct miss_core *core = core_of(model, batch.thread);
+    const struct block_exit *exit = &core->exit;
     const uint64_t *words;
+    core->space = batch.space;
     for (struct trace_block *block; (block = trace_batch_next(&batch, &words));) {
-        if (!block->user)
-            meet_block(model, block);
-        bool counted = batch.counted && block->counted;
-        if (model->branches) {
-            if (exit_mispredicted(&core->exit, block, &core->predictor))
-                model->counts[core->exit.site].branches += core->exit_counted;
-            core->exit = ((const struct model_block *)block->user)->exit;
-            core->exit_counted = counted;
-        }
-        for (size_t i = 0, count = model->caches ? block->access_count : 0; i < count; i++) {
-            const struct trace_access *access = &block->accesses[i];
+        const struct model_block *known = block->user ? block->user : meet_block(model, block);
+        if (predictor_missed(&core->predictor, exit, block->address, known->entry_key))
+            model->counts[exit->site].branches += core->counted;
+        exit = &known->exit;
+        core->counted = batch.counted & block->counted;
+        if (!model->caches)
+            continue;
+        const struct trace_access *access = block->accesses;
+        for (size_t left = block->access_count; left > 0; left--, access++) {
             uint64_t address = words[access->word];
-            if (access->kind == TRACE_PLAIN && address % LINE_BYTES + access->size <= LINE_BYTES)
-                touch_line(model, core, line_of(batch.space, address), block, access, counted);
-            else
-                touch_spans(model, core, batch.space, block, access, words, counted);
+            if (access->kind != TRACE_PLAIN || address % LINE_BYTES + access->size > LINE_BYTES ||
+                !cache_hint_hits(&core->caches.l1, line_of(batch.space, address)))
+                touch_spans(model, core, block, access, words);
         }
     }
+    core->exit = *exit;
 }
 
 struct trace_sink miss_model_sink(struct miss_model *model)
@@ -132,7 +131,7 @@ void miss_model_start(struct miss_model *model)
         model->counts[i] = (struct miss_counts){0};
     for (size_t i = 0; i < MODEL_CORES; i++)
         if (model->cores[i])
-            model->cores[i]->exit_counted = false;
+            model->cores[i]->counted = false;
 }
 
 struct miss_counts miss_model_total(const struct miss_model *model)

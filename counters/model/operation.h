@@ -60,7 +60,8 @@ enum operation {
     OP_VECTOR_LOAD,
     OP_STORE,
     OP_VECTOR_STORE,
-    OP_FORWARD_SLOT, /* from a store to a load, both at a register plus a constant */
+    OP_FORWARD_SLOT,    /* from a store to a load, both at a register plus a constant */
+    OP_FORWARD_INDEXED, /* with an index, from the same store each time */
     OP_FORWARD,
     OP_FORWARD_VECTOR,
     OP_BLOCKED, /* a load that needs more than one store has */

@@ -14,7 +14,7 @@ enum { OPEN_MISS_BITS = 8 };
 struct pipeline {
     struct cycles dispatch, retire, last_taken;
     struct cycles units[OP_COUNT], levels[LEVEL_COUNT], walker; /* when each is free */
-    struct ready registers[MODEL_REGISTERS], barrier;
+    struct ready registers[MODEL_REGISTERS];
     struct ready window[MAX_WINDOW]; /* when each retired */
     struct open_miss {
         uint64_t line;
@@ -46,7 +46,7 @@ struct pipeline *pipeline_new(const struct variant_costs *costs)
 
 static inline void wait_for(struct ready *ready, struct cycles at, uint32_t step)
 {
-    ready->step = at.in[AS_IT_IS] > ready->at.in[AS_IT_IS] ? step : ready->step;
+    ready->step = as_it_is(at) > as_it_is(ready->at) ? step : ready->step;
     ready->at = cycles_later(ready->at, at);
 }
 
@@ -109,7 +109,7 @@ void pipeline_begin(struct pipeline *pipeline, const struct core_instruction *in
     pipeline->address = pipeline->result = (struct ready){dispatch.at, 0};
     wait_for_registers(pipeline, &pipeline->address, &instruction->addresses);
     wait_for_registers(pipeline, &pipeline->result, &instruction->sources);
-    pipeline->results_at[0] = cycles_later(pipeline->address.at, pipeline->result.at).in[AS_IT_IS];
+    pipeline->results_at[0] = as_it_is(cycles_later(pipeline->address.at, pipeline->result.at));
 }
 
 /* When the line is in L1, for an access that could start at `start`. */
@@ -182,11 +182,23 @@ void pipeline_line(struct pipeline *pipeline, uint64_t line, struct line_outcome
         pipeline->finished = cycles_later(pipeline->finished, pipeline->address.at);
 }
 
-static enum operation forward_of(const struct core_instruction *instruction, struct byte_span span)
+/* Recent cores pass a word on in a register if they can foresee which store a load will meet. */
+static enum operation forward_from(struct pipeline *pipeline, const struct queued_store *store,
+                                   struct byte_span span)
 {
-    if (instruction->vector)
+    struct site_state *site = &pipeline->sites[pipeline->site];
+    uint32_t distance = pipeline->stores.count - store->number;
+    bool as_before =
+        site->forwarded_run + 1 == site->counts.instructions && site->store_distance == distance;
+    site->forwarded_run = site->counts.instructions;
+    site->store_distance = distance;
+    if (pipeline->instruction->vector || store->vector)
         return OP_FORWARD_VECTOR;
-    return instruction->indexed || span.size < sizeof(uint32_t) ? OP_FORWARD : OP_FORWARD_SLOT;
+    if (span.size < sizeof(uint32_t) || span.size != store->span.size)
+        return OP_FORWARD;
+    if (!pipeline->instruction->indexed)
+        return OP_FORWARD_SLOT;
+    return as_before ? OP_FORWARD_INDEXED : OP_FORWARD;
 }
 
 /* The load must wait until the store has left the queue for the cache. */
@@ -196,7 +208,7 @@ static void block_load(struct pipeline *pipeline, struct ready *value,
     const struct variant_costs *costs = pipeline->costs;
     struct cycles at = cycles_later(cycles_sum(store->data.at, costs->latency[OP_BLOCKED]),
                                     cycles_sum(store->retired, costs->interval[OP_BLOCKED]));
-    if (at.in[AS_IT_IS] > value->at.in[AS_IT_IS]) {
+    if (as_it_is(at) > as_it_is(value->at)) {
         pipeline->sites[pipeline->site].counts.blocked_loads++;
         pipeline->sites[pipeline->site].blocking_store = store->site + 1;
         pipeline->stalls |= 1U << STALL_FORWARDING;
@@ -214,32 +226,27 @@ void pipeline_load(struct pipeline *pipeline, struct byte_span span)
                                                  : OP_LOAD;
     struct ready value = {cycles_sum(pipeline->loaded.at, costs->latency[load]),
                           pipeline->loaded.step};
-    if (store) {
-        enum operation forward = forward_of(instruction, span);
-        if (forward < store->forward)
-            forward = store->forward;
+    /* The latency of a locked instruction has that of its load in it. */
+    if (store && instruction->operation != OP_LOCKED) {
+        enum operation forward = forward_from(pipeline, store, span);
         wait_for(&value, cycles_sum(store->data.at, costs->latency[forward]), store->data.step);
         if (span.address < store->span.address ||
             span.address + span.size > store->span.address + store->span.size)
             block_load(pipeline, &value, store);
     }
-    wait_for(&value, pipeline->barrier.at, pipeline->barrier.step);
     wait_for(&pipeline->result, value.at, value.step);
 }
 
-/* A locked instruction or a fence waits for all before it, and later loads wait for it. */
+/* These start when all before them has retired. */
 static void execute_in_order(struct pipeline *pipeline, enum operation operation)
 {
     const struct variant_costs *costs = pipeline->costs;
     enum stall stall = costs->stall[operation];
-    uint32_t step = pipeline->blame.step_count;
     struct cycles before = pipeline->retire;
     if (stall == STALL_ATOMICS)
         before = unless_freed(pipeline, before, stall);
-    wait_for(&pipeline->result, before, step - 1);
+    wait_for(&pipeline->result, before, pipeline->blame.step_count - 1);
     pipeline->result.at = cycles_sum(pipeline->result.at, costs->latency[operation]);
-    if (stall == STALL_ATOMICS)
-        wait_for(&pipeline->barrier, unless_freed(pipeline, pipeline->result.at, stall), step);
 }
 
 void pipeline_execute(struct pipeline *pipeline)
@@ -269,7 +276,7 @@ void pipeline_execute(struct pipeline *pipeline)
     struct path_step *step = &pipeline->blame.steps[number];
     step->producer = result->step;
 
-    pipeline->results_at[number] = result->at.in[AS_IT_IS];
+    pipeline->results_at[number] = as_it_is(result->at);
     step->latency = pipeline->results_at[number] - pipeline->results_at[result->step];
     result->step = number;
     for (size_t i = 0; i < instruction->results.count; i++)
@@ -278,23 +285,21 @@ void pipeline_execute(struct pipeline *pipeline)
 
 void pipeline_store(struct pipeline *pipeline, struct byte_span span)
 {
-    /* The next load after a locked instruction already waits for it. */
-    if (span.size > WIDEST_STORE || pipeline->instruction->operation == OP_LOCKED)
+    if (span.size > WIDEST_STORE)
         return;
     struct queued_store *store = store_queue_add(&pipeline->stores, span);
     /* With a full queue, it must wait for the oldest store to retire. */
     pipeline->dispatch = cycles_later(pipeline->dispatch, store->retired);
     store->data = pipeline->result;
     store->site = pipeline->site;
-    store->forward = forward_of(pipeline->instruction, span);
+    store->vector = pipeline->instruction->vector;
 }
 
 void pipeline_retire(struct pipeline *pipeline)
 {
     uint32_t number = pipeline->blame.step_count;
     struct cycles finished = cycles_later(pipeline->finished, pipeline->result.at);
-    pipeline->blame.steps[number].last_to_retire =
-        finished.in[AS_IT_IS] > pipeline->retire.in[AS_IT_IS];
+    pipeline->blame.steps[number].last_to_retire = as_it_is(finished) > as_it_is(pipeline->retire);
     pipeline->retire = cycles_later(pipeline->retire, finished);
     if (!pipeline->fused) {
         pipeline->window[pipeline->oldest] = (struct ready){pipeline->retire, number};
@@ -307,16 +312,15 @@ void pipeline_retire(struct pipeline *pipeline)
                   &pipeline->retire);
 }
 
-void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, enum block_flow flow,
+void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, uint32_t traits,
                      bool taken, bool mispredicted)
 {
-    static const uint8_t redirects[] = {
-        [FLOW_CONDITIONAL] = OP_TAKEN,  [FLOW_JUMP] = OP_TAKEN,
-        [FLOW_CALL] = OP_CALL,          [FLOW_INDIRECT_JUMP] = OP_INDIRECT,
-        [FLOW_INDIRECT_CALL] = OP_CALL, [FLOW_RETURN] = OP_CALL};
+    enum operation redirect = traits & (BRANCH_CALL | BRANCH_RETURN) ? OP_CALL
+                              : traits & BRANCH_INDIRECT             ? OP_INDIRECT
+                                                                     : OP_TAKEN;
     const struct variant_costs *costs = pipeline->costs;
     if (taken) {
-        struct cycles next = cycles_sum(pipeline->last_taken, costs->interval[redirects[flow]]);
+        struct cycles next = cycles_sum(pipeline->last_taken, costs->interval[redirect]);
         pipeline->dispatch = pipeline->last_taken = cycles_later(pipeline->dispatch, next);
     }
     if (!mispredicted)
@@ -346,9 +350,7 @@ static void set_back_ready(struct ready *ready, struct cycles by)
 double pipeline_settle(struct pipeline *pipeline, struct site_state *sites)
 {
     blame_path(&pipeline->blame, sites);
-    struct cycles by;
-    for (size_t i = 0; i < VARIANTS; i++)
-        by.in[i] = KEPT_PAST - pipeline->dispatch.in[i];
+    struct cycles by = cycles_difference(cycles_all(KEPT_PAST), pipeline->dispatch);
 
     struct cycles *singles[] = {&pipeline->dispatch, &pipeline->retire, &pipeline->last_taken,
                                 &pipeline->walker, &pipeline->blame.retired};
@@ -356,7 +358,6 @@ double pipeline_settle(struct pipeline *pipeline, struct site_state *sites)
         set_back(singles[i], 1, by);
     set_back(pipeline->units, OP_COUNT, by);
     set_back(pipeline->levels, LEVEL_COUNT, by);
-    set_back_ready(&pipeline->barrier, by);
     set_back_ready(&pipeline->result, by);
     for (size_t i = 0; i < MODEL_REGISTERS; i++)
         set_back_ready(&pipeline->registers[i], by);

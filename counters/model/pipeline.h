@@ -23,8 +23,8 @@ void pipeline_execute(struct pipeline *pipeline);
 void pipeline_store(struct pipeline *pipeline, struct byte_span span);
 void pipeline_retire(struct pipeline *pipeline);
 
-/* Says where the last instruction, a branch, went. */
-void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, enum block_flow flow,
+/* Says where the last instruction of a block went. */
+void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, uint32_t traits,
                      bool taken, bool mispredicted);
 
 /* Brings the counts up to date, and returns the cycles so far. */

@@ -2,71 +2,81 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { HISTORY_RING = 256, RETURN_STACK = 32, PLAIN_BRANCHES = 1 << 14 };
 enum { DIRECTION_TABLES = 6, DIRECTION_BITS = 11, TARGET_TABLES = 4, TARGET_BITS = 10 };
 
-/* As on real CPUs, a branch stays out of the tables until it has gone both ways. */
-enum branch_bias { NEVER_TAKEN, ALWAYS_TAKEN, FIRST_COUNTER };
+/* A set of these describes a block's last instruction; none, if it is no branch. */
+enum branch_trait {
+    BRANCH_CONDITIONAL = 1 << 0,
+    BRANCH_ALWAYS = 1 << 1,
+    BRANCH_CALL = 1 << 2,
+    BRANCH_RETURN = 1 << 3,
+    BRANCH_INDIRECT = 1 << 4,
+};
 
-/*
- * Starts zeroed. Branches and targets are known by keys, which must be well-mixed hashes. Keys that
- * do not depend on addresses give counts that do not either.
- */
+/* Keys must be well-mixed hashes. If they do not depend on addresses, the counts do not either. */
+struct block_exit {
+    uint64_t key;
+    uint64_t next; /* the address after it */
+    uint32_t site;
+    uint32_t traits;
+};
+
+/* Starts zeroed. */
 struct predictor {
-    /* The history is the taken branches: a rolling hash, and its values after the last few. */
-    uint64_t path, paths[HISTORY_RING];
-    uint8_t newest;
+    /* The history is the taken branches: a rolling hash, with its values after the last few. */
+    uint64_t paths[HISTORY_RING];
+    uint64_t returns[RETURN_STACK];
+    uint64_t seed;
+    size_t newest, depth;
 
-    uint8_t bias[PLAIN_BRANCHES]; /* an enum branch_bias, or FIRST_COUNTER plus 0 to 3 */
+    struct plain_branch {
+        uint16_t skips; /* how often it may go the usual way before it is looked up again */
+        int8_t lean;    /* how far it has gone the usual way more than the other */
+        bool usual : 1, seen_both : 1;
+    } branches[PLAIN_BRANCHES];
+    uint16_t tags[DIRECTION_TABLES << DIRECTION_BITS];
     struct direction_entry {
-        uint16_t tag;
         int8_t counter; /* -4 to 3; taken from 0 */
-        uint8_t useful;
-    } directions[DIRECTION_TABLES][1 << DIRECTION_BITS];
-    int8_t trust_in_new; /* whether new entries have done better than those that they replace */
+        int8_t useful;
+    } directions[(DIRECTION_TABLES << DIRECTION_BITS) + PLAIN_BRANCHES]; /* then plain counters */
 
     struct target_entry {
         uint32_t target;
         uint16_t tag;
         uint8_t confidence;
     } targets[TARGET_TABLES][1 << TARGET_BITS];
-
-    uint64_t returns[RETURN_STACK];
-    uint8_t depth;
-    uint64_t seed;
 };
 
 #define PATH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
-/* Adds a taken branch of any kind to the history. */
-static inline void predictor_taken(struct predictor *predictor, uint64_t key)
+static inline void predictor_add_taken(struct predictor *predictor, uint64_t key)
 {
-    predictor->path = predictor->path * PATH_FACTOR + key;
-    predictor->paths[++predictor->newest] = predictor->path;
+    uint64_t path = predictor->paths[predictor->newest] * PATH_FACTOR + key;
+    predictor->newest = (predictor->newest + 1) % HISTORY_RING;
+    predictor->paths[predictor->newest] = path;
 }
 
 bool predictor_look_up(struct predictor *predictor, uint64_t key, bool taken);
+bool predictor_jump(struct predictor *predictor, const struct block_exit *exit, uint64_t address,
+                    uint32_t target_key);
 
-/* Each of these learns from the outcome, and returns whether it was mispredicted. */
-static inline bool predictor_branch(struct predictor *predictor, uint64_t key, bool taken)
+/* Learns from the way from `exit` to `address`, and returns whether it had guessed another. */
+static inline bool predictor_missed(struct predictor *predictor, const struct block_exit *exit,
+                                    uint64_t address, uint32_t target_key)
 {
-    bool missed = predictor->bias[key % PLAIN_BRANCHES] != (taken ? ALWAYS_TAKEN : NEVER_TAKEN) &&
-                  predictor_look_up(predictor, key, taken);
+    if (exit->traits != BRANCH_CONDITIONAL)
+        return exit->traits && predictor_jump(predictor, exit, address, target_key);
+    struct plain_branch *branch = &predictor->branches[exit->key % PLAIN_BRANCHES];
+    bool taken = address != exit->next, missed = false;
+    if (branch->usual == taken && branch->skips > 0)
+        branch->skips--;
+    else
+        missed = predictor_look_up(predictor, exit->key, taken);
     if (taken)
-        predictor_taken(predictor, key);
+        predictor_add_taken(predictor, exit->key);
     return missed;
-}
-
-bool predictor_indirect(struct predictor *predictor, uint64_t key, uint64_t target_key);
-
-static inline bool predictor_return(struct predictor *predictor, uint64_t address)
-{
-    return predictor->returns[predictor->depth-- % RETURN_STACK] != address;
-}
-
-static inline void predictor_call(struct predictor *predictor, uint64_t return_address)
-{
-    predictor->returns[++predictor->depth % RETURN_STACK] = return_address;
 }

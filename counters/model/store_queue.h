@@ -3,7 +3,6 @@
 
 #include "counters/model/blocks.h"
 #include "counters/model/cycles.h"
-#include "counters/model/operation.h"
 
 enum { STORE_QUEUE = 64, STORE_MAP = 1 << 14, WIDEST_STORE = 64 };
 
@@ -13,21 +12,23 @@ struct store_queue {
         struct byte_span span;
         struct ready data;
         struct cycles retired;
-        uint32_t site;
-        enum operation forward;
+        uint32_t number, site;
+        bool vector;
     } entries[STORE_QUEUE];
     uint32_t count;
     uint32_t last_store[STORE_MAP + WIDEST_STORE]; /* by the low bits of a byte's address */
 };
 
-/* Returns the entry, in which all but the span is still that of the oldest store. */
+/* Returns the entry, in which the times are still those of the oldest store. */
 static inline struct queued_store *store_queue_add(struct store_queue *queue, struct byte_span span)
 {
     uint32_t number = ++queue->count;
     for (size_t i = 0; i < span.size; i++)
         queue->last_store[span.address % STORE_MAP + i] = number;
-    queue->entries[number % STORE_QUEUE].span = span;
-    return &queue->entries[number % STORE_QUEUE];
+    struct queued_store *store = &queue->entries[number % STORE_QUEUE];
+    store->span = span;
+    store->number = number;
+    return store;
 }
 
 /* The youngest store that has any of those bytes, or NULL. */

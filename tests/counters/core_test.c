@@ -28,7 +28,7 @@ static struct core_constants round_constants(void)
     constants.costs[OP_DIVIDE_32] = (struct operation_cost){DIVIDE, DIVIDE / 2.0F};
     constants.costs[OP_BLOCKED] = (struct operation_cost){BLOCKED, BLOCKED};
     constants.costs[OP_LOAD].latency = LOAD;
-    constants.costs[OP_FORWARD_SLOT].latency = FORWARD;
+    constants.costs[OP_FORWARD].latency = FORWARD;
     constants.costs[OP_MISPREDICT].latency = WRONG_GUESS;
     constants.costs[OP_LOCKED].latency = LOCKED;
     return constants;

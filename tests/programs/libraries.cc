@@ -123,10 +123,8 @@ CPERF_BENCH(Pcre2)
     std::string text = records(300);
     int error;
     size_t offset;
-    pcre2_code *code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(R"((\w+)"
-                                                                  : (\d +) x) "),
-                                     PCRE2_ZERO_TERMINATED,
-                                     0, &error, &offset, nullptr);
+    pcre2_code *code = pcre2_compile(bytes("(\\w+). ?: (\\d+)x"), PCRE2_ZERO_TERMINATED, 0, &error,
+                                     &offset, nullptr);
     pcre2_match_data *match = pcre2_match_data_create_from_pattern(code, nullptr);
     text += 'x';
     CPERF_LOOP(b) {

@@ -1,6 +1,6 @@
 /*
- * Stands in for libcperf: times each benchmark, replays it through the modelled core, and prints a
- * line of JSON with both. With the argument "misses" it runs the miss models instead.
+ * Stands in for libcperf, and prints a line of JSON for each benchmark: its measured cycles, and
+ * with the argument "core" or "misses" in place of "time" also what that model says.
  */
 #include "base/clock.h"
 #include "base/memory.h"
@@ -17,20 +17,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_BENCHMARKS = 64, TURNS = 100, FEWEST_WARM_OPS = 10, CLOCK_ADDS = 1 << 16 };
-#define BATCH_TIME (300 * MICROSECOND)
-#define WARM_TIME (3 * MILLISECOND)
-#define REPLAY_TIME MILLISECOND
+enum { MAX_BENCHMARKS = 64, TURNS = 200, FEWEST_WARM_OPS = 10, CLOCK_ADDS = 1 << 16 };
+#define BATCH_TIME (100 * MICROSECOND)
+#define LONGEST_TIMING (100 * MILLISECOND)
+#define WARM_TIME MILLISECOND
+#define REPLAY_TIME (300 * MICROSECOND)
 
 struct cperf_bench {
     const char *name;
     void (*function)(cperf_bench *);
-    uint64_t start;
+    uint64_t start, cpu_start;
 };
 
 /* The child's answer to a number of ops. */
 struct batch_time {
-    double ns, cycle_ns;
+    double ns, cpu_ns, cycle_ns;
 };
 
 static cperf_bench benchmarks[MAX_BENCHMARKS];
@@ -73,6 +74,7 @@ uint64_t cperf_loop_begin_(cperf_bench *b)
 {
     if (read(channel, &request, sizeof request) != sizeof request)
         return UINT64_MAX;
+    b->cpu_start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     b->start = clock_now();
     return request.ops;
 }
@@ -80,6 +82,7 @@ uint64_t cperf_loop_begin_(cperf_bench *b)
 uint64_t cperf_loop_next_(cperf_bench *b, uint64_t left __attribute__((unused)))
 {
     struct batch_time time = {.ns = (double)(clock_now() - b->start)};
+    time.cpu_ns = (double)(clock_read(CLOCK_PROCESS_CPUTIME_ID) - b->cpu_start);
     time.cycle_ns = request.timed ? cycle_ns() : 0;
     require(write(channel, &time, sizeof time) == sizeof time, "the parent is gone");
     return cperf_loop_begin_(b);
@@ -99,8 +102,10 @@ static struct batch_time run_ops(uint64_t ops, bool timed)
 static struct batch_time time_one_op(void)
 {
     uint64_t ops = 1;
-    struct batch_time best = {INFINITY, INFINITY};
-    for (int turn = 0; turn < TURNS; turn++) {
+    struct batch_time best = {INFINITY, INFINITY, INFINITY};
+    uint64_t deadline = clock_now() + LONGEST_TIMING;
+    for (int turn = 0; turn < TURNS && (isinf(best.ns) || turn < 3 || clock_now() < deadline);
+         turn++) {
         struct batch_time time = run_ops(ops, true);
         best.cycle_ns = fmin(best.cycle_ns, time.cycle_ns);
         if (time.ns < BATCH_TIME)
@@ -116,13 +121,16 @@ static uint64_t ops_in(uint64_t time, double op_ns)
     return 1 + (uint64_t)((double)time / op_ns);
 }
 
-static void trace_ops(struct tracer *tracer, uint64_t ops)
+/* Returns the CPU time of both processes. */
+static double trace_ops(struct tracer *tracer, uint64_t ops)
 {
     struct trace_counts counts;
     struct error err;
-    run_ops(ops, false);
+    uint64_t start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    double cpu_ns = run_ops(ops, false).cpu_ns;
     require(tracer_take(tracer, &counts, &err), err.text);
     trace_counts_free(&counts);
+    return cpu_ns + (double)(clock_read(CLOCK_PROCESS_CPUTIME_ID) - start);
 }
 
 static struct tracer *warm_up(pid_t child, struct trace_sink sink, double op_ns)
@@ -130,7 +138,8 @@ static struct tracer *warm_up(pid_t child, struct trace_sink sink, double op_ns)
     struct error err;
     struct tracer *tracer = tracer_open(child, &(struct trace_options){0}, &err);
     require(tracer && tracer_set_sink(tracer, &sink, &err), err.text);
-    trace_ops(tracer, FEWEST_WARM_OPS + ops_in(WARM_TIME, op_ns));
+    trace_ops(tracer,
+              ops_in(WARM_TIME, op_ns) + (uint64_t)fmin(FEWEST_WARM_OPS, 100 * WARM_TIME / op_ns));
     return tracer;
 }
 
@@ -151,43 +160,53 @@ static void print_stalls(const struct stalls *stalls, double ops)
     printf("}");
 }
 
-static void replay(pid_t child, const struct core_constants *constants, double op_ns)
+static void replay(pid_t child, double op_ns)
 {
-    struct core_model *model = core_model_new(constants);
+    static struct core_constants constants;
+    struct error err;
+    require(constants.window || constants_load(&constants, &err), err.text);
+    struct core_model *model = core_model_new(&constants);
     struct tracer *tracer = warm_up(child, core_model_sink(model), op_ns);
-    uint64_t ops = ops_in(REPLAY_TIME, op_ns), start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t ops = ops_in(REPLAY_TIME, op_ns);
     core_model_start(model, UINT64_MAX);
-    trace_ops(tracer, ops);
-    double seconds = (double)(clock_read(CLOCK_PROCESS_CPUTIME_ID) - start) / SECOND;
+    double seconds = trace_ops(tracer, ops) / SECOND;
 
     struct stalls stalls;
     core_model_finish(model, &stalls);
-    printf("\"replayed_per_second\": %g, ", (double)stalls.total.instructions / seconds);
+    printf(", \"replayed_per_second\": %g, ", (double)stalls.total.instructions / seconds);
     print_stalls(&stalls, (double)ops);
     stalls_free(&stalls);
     tracer_close(tracer);
     core_model_free(model);
 }
 
-static void count_misses(pid_t child, const struct core_constants *constants, double op_ns)
+static void count_misses(pid_t child, double op_ns)
 {
-    struct miss_model *model = miss_model_new(true, &constants->geometry);
+    struct geometry geometry;
+    struct error err;
+    require(geometry_read(GEOMETRY_SYSFS, &geometry, &err), err.text);
+    struct miss_model *model = miss_model_new(true, &geometry);
     struct tracer *tracer = warm_up(child, miss_model_sink(model), op_ns);
-    uint64_t ops = ops_in(10 * REPLAY_TIME, op_ns), start = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t ops = ops_in(WARM_TIME, op_ns);
     miss_model_start(model);
-    trace_ops(tracer, ops);
-    printf("\"branch_misses\": %g, \"model_ns\": %g",
-           (double)miss_model_total(model).branches / (double)ops,
-           (double)(clock_read(CLOCK_PROCESS_CPUTIME_ID) - start) / (double)ops);
+    printf(", \"cpu_ns\": %g", trace_ops(tracer, ops) / (double)ops);
+    printf(", \"branch_misses\": %g", (double)miss_model_total(model).branches / (double)ops);
     tracer_close(tracer);
     miss_model_free(model);
 }
 
+static void run_alone(pid_t child __attribute__((unused)), double op_ns)
+{
+    uint64_t ops = ops_in(10 * WARM_TIME, op_ns);
+    printf(", \"cpu_ns\": %g", run_ops(ops, false).cpu_ns / (double)ops);
+}
+
 int cperf_main(int argc, char **argv)
 {
-    struct core_constants constants;
-    struct error err;
-    require(constants_load(&constants, &err), err.text);
+    require(argc == 2, "give one of time, core and misses");
+    void (*job)(pid_t, double) = strcmp(argv[1], "core") == 0     ? replay
+                                 : strcmp(argv[1], "misses") == 0 ? count_misses
+                                                                  : run_alone;
     for (cperf_bench *b = benchmarks; b < benchmarks + benchmark_count; b++) {
         int ends[2];
         require(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0, "no socket");
@@ -200,9 +219,8 @@ int cperf_main(int argc, char **argv)
             _exit(0);
         }
         struct batch_time op = time_one_op();
-        printf("{\"name\": \"%s\", \"measured\": %g, ", b->name, op.ns / op.cycle_ns);
-        (argc > 1 && strcmp(argv[1], "misses") == 0 ? count_misses : replay)(child, &constants,
-                                                                             op.ns);
+        printf("{\"name\": \"%s\", \"measured\": %g", b->name, op.ns / op.cycle_ns);
+        job(child, op.ns);
         printf("}\n");
         fflush(stdout);
         close(channel);

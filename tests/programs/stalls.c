@@ -45,7 +45,8 @@ BENCH(DivisionRootFast, , EACH(COUNT) cperf_keep(values[i] * 0.5))
 static void keep_if(uint32_t value, uint32_t mask)
 {
     if (value & mask)
-        cperf_keep(value);
+        bins[0] = value;
+    cperf_keep(&bins[0]);
 }
 
 BENCH(BranchesFilterSlow, uint32_t mask = cperf_opaque(1U), EACH(MANY) keep_if(values[i], mask))

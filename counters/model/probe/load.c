@@ -9,11 +9,13 @@
 #include "counters/model/probe/probes.h"
 
 #include <cpuid.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
-#define OPERATIONS_TIME (400 * MILLISECOND)
-#define MEMORY_TIME (800 * MILLISECOND)
+#define OPERATIONS_TIME (600 * MILLISECOND)
+#define MEMORY_TIME (700 * MILLISECOND)
+#define CLEARLY_FASTER 0.9F
 #define HUGE_PAGES "/sys/kernel/mm/transparent_hugepage/enabled"
 
 struct kept_constants {
@@ -88,6 +90,27 @@ static void write_kept(char *path, uint32_t identity, const struct core_constant
     (void)file_write(path, &kept, sizeof kept, &ignored);
 }
 
+/*
+ * Another thread on the same core lowers all rates, and on a shared host it can stay for seconds.
+ * So each load takes a short look, and corrects rates that were measured at such a time.
+ */
+static bool correct_rates(struct core_constants *kept)
+{
+    static const enum operation telling[] = {OP_TAKEN, OP_SLOT, OP_INTEGER, OP_LOAD, OP_STORE};
+    struct core_constants now = *kept;
+    probe_operations(&now, 0);
+    float ratios = 0;
+    for (size_t i = 0; i < COUNT_OF(telling); i++)
+        ratios += now.costs[telling[i]].interval / kept->costs[telling[i]].interval;
+    if (ratios > CLEARLY_FASTER * COUNT_OF(telling))
+        return false;
+    for (size_t i = 0; i < OP_COUNT; i++) {
+        kept->costs[i].latency = fminf(kept->costs[i].latency, now.costs[i].latency);
+        kept->costs[i].interval = fminf(kept->costs[i].interval, now.costs[i].interval);
+    }
+    return true;
+}
+
 bool constants_load(struct core_constants *constants, struct error *err)
 {
     memset(constants, 0, sizeof *constants);
@@ -97,13 +120,14 @@ bool constants_load(struct core_constants *constants, struct error *err)
     char *path = cache_path(identity);
     /* Opening a pipe would wait for its other end. */
     bool usable = path && file_content(path) != FILE_SPECIAL;
-    if (!usable || !read_kept(path, identity, constants)) {
+    bool kept = usable && read_kept(path, identity, constants);
+    if (!kept) {
         uint64_t start = clock_now();
         probe_operations(constants, start + OPERATIONS_TIME);
         probe_memory(constants, start + OPERATIONS_TIME + MEMORY_TIME);
-        if (usable)
-            write_kept(path, identity, constants);
     }
+    if (usable && (!kept || correct_rates(constants)))
+        write_kept(path, identity, constants);
     free(path);
     return true;
 }

@@ -11,13 +11,13 @@
 #include <string.h>
 
 enum {
-    MIN_TURNS = 2,
-    MAX_TURNS = 8,
-    RUNS_IN_TURN = 3,
-    FEWEST_ACCESSES = 8192, /* in one timed run */
-    MOST_PAGES = 8192,      /* twice what the largest TLBs hold */
+    MIN_TURNS = 3,
+    MAX_TURNS = 30,
+    RUNS_IN_TURN = 2,
+    RUN_ACCESSES = 4096,
+    MOST_PAGES = 8192, /* twice what the largest TLBs hold */
     ARENA_BYTES = MOST_PAGES * PAGE_BYTES,
-    FLUSHED_LINES = 4096,
+    FLUSHED_LINES = 2048,
     FLUSHED_STRIDE = 17 * LINE_BYTES, /* too far for a fetch of the neighbouring line to help */
     WINDOW_GAP = 40,                  /* instructions from one load to the next */
 };
@@ -40,6 +40,11 @@ struct probe_list {
     struct memory_probe *items;
     size_t count;
 };
+
+static uint32_t at_most(uint64_t value, uint32_t most)
+{
+    return value < most ? (uint32_t)value : most;
+}
 
 static void traverse(enum traversal traversal, char *arena, const uint32_t *offsets, size_t count,
                      size_t rounds)
@@ -84,21 +89,23 @@ static uint32_t *lay_out(const struct memory_probe *probe, char *arena)
     return offsets;
 }
 
+/* A run is short, and the lines are put in place just before it, so another process seldom cuts in.
+ */
 static void take_turn(const struct memory_probe *probe, char *arena, double cycle_ns)
 {
     uint32_t *offsets = lay_out(probe, arena);
-    size_t rounds = probe->flushed ? 1 : (FEWEST_ACCESSES + probe->lines - 1) / probe->lines;
+    size_t count = at_most(probe->lines, RUN_ACCESSES);
+    size_t rounds = probe->flushed ? 1 : RUN_ACCESSES / count;
     for (int run = 0; run < RUNS_IN_TURN; run++) {
-        for (size_t i = 0; probe->flushed && i < probe->lines; i++)
+        traverse(probe->traversal == STORES ? STORES : LOADS, arena, offsets, probe->lines, 2);
+        for (size_t i = 0; probe->flushed && i < count; i++)
             _mm_clflush(arena + offsets[i]);
         _mm_mfence();
         uint64_t start = clock_now();
-        traverse(probe->traversal, arena, offsets, probe->lines, rounds);
+        traverse(probe->traversal, arena, offsets, count, rounds);
         _mm_mfence();
-        float cycles =
-            (float)((double)(clock_now() - start) / cycle_ns / (double)(probe->lines * rounds));
-        /* The first run only brings the lines to where they belong. */
-        if ((run > 0 || probe->flushed) && (*probe->cycles == 0 || cycles < *probe->cycles))
+        float cycles = (float)((double)(clock_now() - start) / cycle_ns / (double)(count * rounds));
+        if (*probe->cycles == 0 || cycles < *probe->cycles)
             *probe->cycles = cycles;
     }
     free(offsets);
@@ -110,11 +117,6 @@ static void add_probe(struct probe_list *list, struct memory_probe probe, enum t
     probe.traversal = traversal;
     probe.cycles = cycles;
     *ARRAY_PUSH(list->items, list->count) = probe;
-}
-
-static uint32_t at_most(uint64_t value, uint32_t most)
-{
-    return value < most ? (uint32_t)value : most;
 }
 
 /* Four times what the level before holds is too much for it, and little for this one. */
@@ -131,7 +133,7 @@ static void add_level(struct probe_list *list, struct core_constants *constants,
     for (size_t i = 0; i < PATTERN_COUNT; i++) {
         if (level == LEVEL_MEMORY) {
             patterns[i].flushed = true;
-            patterns[i].lines = i == PATTERN_CONFLICT ? FLUSHED_LINES / 4 : FLUSHED_LINES;
+            patterns[i].lines = i == PATTERN_CONFLICT ? FLUSHED_LINES / 2 : FLUSHED_LINES;
             patterns[i].stride = i == PATTERN_SCATTER ? FLUSHED_STRIDE : patterns[i].stride;
         }
         patterns[i].lines += !patterns[i].lines;

@@ -9,7 +9,7 @@
 #include <cpuid.h>
 #include <math.h>
 
-enum { COPIES = 32, MIN_TURNS = 5, MAX_TURNS = 100, SCRATCH_WORDS = 2048 };
+enum { COPIES = 32, MIN_TURNS = 5, MAX_TURNS = 200, SCRATCH_WORDS = 2048 };
 #define SHORTEST_RUN (20 * MICROSECOND)
 
 enum feature { ANY, SSE4, BMI2, AVX2, FMA, AES, CLMUL, SHA, AVX512 };
@@ -66,7 +66,8 @@ enum feature { ANY, SSE4, BMI2, AVX2, FMA, AES, CLMUL, SHA, AVX512 };
     SAME(ROW, OP_SHA, SHA, "sha256rnds2 %%xmm1," X)                                                \
     SAME(ROW, OP_X87, ANY, "fld1; faddp")                                                          \
     ROW(OP_GATHER, AVX2, 0.125, 0, GATHER, GATHER)                                                 \
-    SAME(ROW, OP_LOCKED, ANY, "lock addq $1," SLOT)                                                \
+    /* Some CPUs start no load until the locked instruction before it is done. */                  \
+    ROW(OP_LOCKED, ANY, 1, 0, "", "mov (%%rdi),%%rax; lock addq $1,\\r*64(%%rax)")                 \
     SAME(ROW, OP_FENCE, ANY, TO_SLOT "mfence")                                                     \
     SAME(ROW, OP_PAUSE, ANY, "pause")                                                              \
     SAME(ROW, OP_SERIAL, ANY, "rdtsc")                                                             \
@@ -84,6 +85,7 @@ enum feature { ANY, SSE4, BMI2, AVX2, FMA, AES, CLMUL, SHA, AVX512 };
     ROW(OP_STORE, ANY, 1, 0, "", "mov " R ",\\r*8(%%rdi)")                                         \
     ROW(OP_VECTOR_STORE, ANY, 1, 0, "", "movups " X ",\\r*16(%%rdi)")                              \
     ROW(OP_FORWARD_SLOT, ANY, 1, 1, TO_SLOT "mov " SLOT "," R "; add %%rcx," R, "")                \
+    ROW(OP_FORWARD_INDEXED, ANY, 1, 1, "add %%ecx,64(%%rdi,%%rdx,4)", "")                          \
     ROW(OP_FORWARD, ANY, 1, 0, "mov %%cl,64(%%rdi,%%rdx); movzbl 64(" R "),%%ecx", "")             \
     ROW(OP_FORWARD_VECTOR, ANY, 1, 0, "movsd " X "," SLOT "; movsd " SLOT "," X, "")               \
     ROW(OP_BLOCKED, ANY, 1, 0, "mov " R32 "," SLOT "; mov " SLOT "," R,                            \
@@ -204,6 +206,7 @@ void probe_operations(struct core_constants *constants, uint64_t deadline)
     }
     /* Each pair of a right and a wrong guess also has two rotations and one taken branch. */
     costs[OP_MISPREDICT].latency = costs[OP_MISPREDICT].interval - 2 - costs[OP_TAKEN].interval;
+    costs[OP_LOCKED].latency = costs[OP_LOCKED].interval;
     costs[OP_VECTOR_LOAD].latency -= costs[OP_TRANSFER].latency;
 }
 #endif
