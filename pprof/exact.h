@@ -13,5 +13,3 @@
 #define EXACT_CACHE_MISSES "sim-cache-misses" /* in the last level */
 #define EXACT_L1_MISSES "sim-l1d-misses"
 #define EXACT_TARGET "target"
-/* A string label on every sample of a job that diverged: the function that callgrind never ran. */
-#define EXACT_DIVERGED "diverged"

@@ -248,9 +248,11 @@ static void take_comment(struct intake *intake, const char *key, const char *val
     size_t length = strlen(value);
     while (length > 0 && strchr(" \t", value[length - 1]))
         length--;
+    /* The first word names it, but the tracer counts other code on its fixed CPU. */
+    bool fixed = strstr(value, " fixed-cpu");
     if (length > 0 && starts_with(key, source))
         spelling_of(intake->samples, key + strlen(source))->source =
-            atoms_add(texts, value, strcspn(value, " \t,;:"))->bytes;
+            atoms_add(texts, value, fixed ? length : strcspn(value, " \t,;:"))->bytes;
     for (size_t i = 0; i < ORIGIN_KEYS; i++)
         if (strcmp(key, origin_keys[i]) == 0)
             intake->origin.values[i] = length ? atoms_add(texts, value, length)->bytes : NULL;

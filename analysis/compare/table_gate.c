@@ -9,6 +9,8 @@
 
 enum { ADVICE_LIMIT = 50 };
 
+#define RECORD_AGAIN "record the base again, with this cperf and the same -counter-source"
+
 static bool applies(const struct tables *tables, const struct table_row *row, struct gate *gate,
                     struct gate_limit *limit)
 {
@@ -62,8 +64,8 @@ static void judge_cell(const struct tables *tables, const struct table *table,
     char *name = cell_name(tables, cell);
     const char *sources[2];
     if (cell_mixes_sources(cell, sources))
-        gate_lacks(gate, limit, name, "some counts are from %s and some from %s", sources[0],
-                   sources[1]);
+        gate_lacks(gate, limit, name, "some counts are from %s and some from %s; " RECORD_AGAIN,
+                   sources[0], sources[1]);
     else if (!cell->significant &&
              utest_least_p(cell->base->sample->count, cell->sample->count) > tables->alpha)
         lacks_samples(tables, cell, name, gate, limit);
@@ -80,6 +82,27 @@ static void judge_cell(const struct tables *tables, const struct table *table,
     free(name);
 }
 
+static const struct table *find_stand_in(const struct table_group *group, const struct atom *row,
+                                         const char *unit)
+{
+    for (const struct table *table = group->first; table < group->end; table++) {
+        const char *real_unit = unit_stood_in_for(table->unit);
+        if (real_unit && strcmp(real_unit, unit) == 0 && table_find_row(table, row))
+            return table;
+    }
+    return NULL;
+}
+
+/* Whether the column has the row in the unit's stand-in, or in the unit that it stands in for. */
+static bool has_other_count(const struct tables *tables, const struct table_group *group,
+                            const char *unit, const struct atom *row, const struct atom *column)
+{
+    const char *real = unit_stood_in_for(unit);
+    const struct table *other =
+        real ? tables_find(tables, group->first->group, real) : find_stand_in(group, row, unit);
+    return row_find_cell(table_find_row(other, row), column);
+}
+
 static void judge_row(const struct tables *tables, const struct table *table,
                       const struct table_row *row, const struct table_group *group,
                       struct gate *gate, struct gate_limit *limit)
@@ -94,7 +117,9 @@ static void judge_row(const struct tables *tables, const struct table *table,
         const struct cell *cell = row_find_cell(row, group->columns[i]);
         if (!cell) {
             char *column = tuple_label(&tables->samples->columns, group->columns[i]);
-            gate_lacks(gate, limit, name, "it is missing from %s", *column ? column : "\"\"");
+            bool other = has_other_count(tables, group, table->unit, row->tuple, group->columns[i]);
+            gate_lacks(gate, limit, name, "it is missing from %s%s", *column ? column : "\"\"",
+                       other ? ", which counted in another way; " RECORD_AGAIN : "");
             free(column);
         } else if (has_base && i > 0) {
             judge_cell(tables, table, cell, gate, limit);
@@ -104,17 +129,6 @@ static void judge_row(const struct tables *tables, const struct table *table,
 }
 
 /* The table of the group that has the row under a stand-in for the unit; else NULL. */
-static const struct table *find_stand_in(const struct table_group *group, const struct atom *row,
-                                         const char *unit)
-{
-    for (const struct table *table = group->first; table < group->end; table++) {
-        const char *real_unit = unit_stood_in_for(table->unit);
-        if (real_unit && strcmp(real_unit, unit) == 0 && table_find_row(table, row))
-            return table;
-    }
-    return NULL;
-}
-
 /* Fails each benchmark that has other units, but this one in no column. */
 static void require_unit(const struct tables *tables, const struct table_group *group,
                          struct gate *gate, struct gate_limit *limit)

@@ -6,8 +6,8 @@
 /* A change of cycles a second below this is within what the medians of separate units differ by. */
 #define CLOCK_CHANGE_SHOWN 0.01
 
-const char *const time_split_units[] = {"sec/op",    "instructions/op", "sim-instructions/op",
-                                        "cycles/op", "est-cycles/op",   NULL};
+const char *const time_split_units[] = {"sec/op", "instructions/op", "cycles/op", "est-cycles/op",
+                                        NULL};
 
 /* New over old; 0 if unknown. */
 struct factor {
@@ -40,8 +40,7 @@ static void put_factor(struct buffer *out, const char *lead, struct factor facto
 bool time_split(const struct result *old, const struct result *new, struct buffer *out)
 {
     struct factor time = factor_of(old, new, "sec/op", "ns/op", "");
-    struct factor work =
-        factor_of(old, new, "instructions/op", "sim-instructions/op", "simulated ");
+    struct factor work = {ratio_of(old, new, "instructions/op"), ""};
     struct factor cycles = factor_of(old, new, "cycles/op", "est-cycles/op", "estimated ");
     if (time.ratio == 0 || (work.ratio == 0 && cycles.ratio == 0))
         return false;
@@ -52,7 +51,7 @@ bool time_split(const struct result *old, const struct result *new, struct buffe
         put_factor(out, ": ", work, "instructions");
         bool timed = cycles.ratio == 0;
         struct factor pace = {work.ratio / (timed ? time.ratio : cycles.ratio),
-                              timed || *work.qualifier ? work.qualifier : cycles.qualifier};
+                              timed ? "" : cycles.qualifier};
         put_factor(out, ", ", pace, timed ? "instructions a second" : "instructions a cycle");
     }
     struct factor clock = {cycles.ratio / time.ratio, cycles.qualifier};

@@ -72,6 +72,7 @@ static bool trace_target(struct target *target, struct traced_ops plan, struct m
          fingerprint_take(&traced->fingerprint, &counts, digests);
     traced->ops = plan.ops;
     traced->threads = counts.thread_count;
+    traced->denormals = counts.denormals;
     traced->kernel_ns = process_kernel_ns(target->pid) - kernel_ns;
     if (model)
         traced->misses = miss_model_total(model);

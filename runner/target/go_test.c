@@ -176,6 +176,7 @@ static const struct target_type go_target = {
     .noun = "a Go test binary",
     .fresh_process = true,
     .opaque = true,
+    .pause_function = "testing.(*B).StopTimer",
     .describe = provenance_describe,
     .run = go_run,
     .own_profile = go_profile,

@@ -48,6 +48,7 @@ struct target_type {
     bool fresh_process; /* each batch starts a process, so it costs more and keeps no state */
     bool foreign;       /* cperf did not start its processes, and finds them running */
     bool opaque;        /* its ops cannot be told from its set-up, so only the tracer attaches */
+    const char *pause_function; /* if it is opaque: the symbol that stops its timer */
 
     /* Adds the `# ` lines that say what is measured. */
     void (*describe)(const struct program *program, struct header *header);

@@ -197,10 +197,7 @@ class Remarks(Comparison):
                 {"instructions/op": 1000, "est-cycles/op": 880},
                 "+0.0% instructions, +13.6% estimated instructions a cycle",
             ),
-            (
-                {"sim-instructions/op": 440},
-                "-56.0% simulated instructions, -50.0% simulated instructions a second",
-            ),
+            ({"instructions/op": 440}, "-56.0% instructions, -50.0% instructions a second"),
             ({"cycles/op": 1000}, "+0.0% cycles, +13.6% cycles a second"),
         ]:
             before = dict.fromkeys(["ns/op", *counters], 1000)
@@ -282,13 +279,26 @@ class Gate(Comparison):
         both = estimated + lines("B", {"cycles/op": 9})
         self.assertIn("it has est-cycles/op instead", self.gate("cycles/op=1%", both, both, 3))
 
-    def test_counts_of_a_pmu_and_of_callgrind_warn_and_fail(self):
+    def test_counts_on_the_real_and_the_fixed_cpu_fail(self):
+        real, fixed = (
+            f"# source instructions/op: tracer user {cpu}\n" + lines("A", {"instructions/op": 9})
+            for cpu in ["real-cpu", "fixed-cpu"]
+        )
+        self.assertIn("same -counter-source", self.gate("instructions/op=1%", real, fixed, 3))
+        self.gate("instructions/op=1%", fixed, fixed, 0)
+
+    def test_a_base_with_a_stand_in_is_to_be_recorded_again(self):
+        old, new = (lines("A", {"ns/op": 1, unit: 9}) for unit in ["sim-work/op", "work/op"])
+        for unit in "sim-work/op", "work/op":
+            self.assertIn("record the base again", self.gate(f"{unit}=1%", old, new, 3))
+
+    def test_counts_of_a_pmu_and_of_the_tracer_warn_and_fail(self):
         old, new = (
             f"# source instructions/op: {source}\n" + lines("A", {"instructions/op": 9})
-            for source in ["pmu user", "callgrind user"]
+            for source in ["pmu user", "tracer user"]
         )
         self.assertRegex(
-            self.compare(old, new).stderr, "Warning: .*pmu in old.txt.*callgrind in new.txt"
+            self.compare(old, new).stderr, "Warning: .*pmu in old.txt.*tracer in new.txt"
         )
         self.gate("instructions/op=1%", old, new, 3)
         self.gate("instructions/op=1%", old + new, new, 3)

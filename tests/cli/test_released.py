@@ -2,10 +2,12 @@
 
 import csv
 import json
+import re
 import shutil
 
+import sampling
 from pprof_file import Profile
-from support import ROOT, Case, build, by_name, cperf, results, run
+from support import CPERF, ROOT, Case, build, by_name, cperf, results, run
 
 STORED = ROOT / "tests" / "released" / "0.1.0"
 SIDES = ("old", "new")
@@ -26,6 +28,13 @@ class Results(Case):
         gate = ["compare", "-fail-above", "instructions/op=1%", STORED / "old.txt"]
         cperf(*gate, STORED / "old.txt")
         cperf(*gate, STORED / "new.txt", status=3)
+
+    def test_a_gate_against_todays_counts_says_to_record_the_base_again(self):
+        old = (STORED / "old.txt").read_text()
+        new = re.sub("(# source instructions/op:).*", r"\1 tracer user real-cpu", old)
+        gate = ["-fail-above", "instructions/op=1%", STORED / "old.txt", self.write("new", new)]
+        done = cperf("compare", *gate, status=3)
+        self.assertIn("record the base again", done.stdout + done.stderr)
 
 
 class Profiles(Case):
@@ -101,3 +110,9 @@ class BenchmarkBinary(Case):
     def test_only_what_runs_between_its_markers_is_counted(self):
         values = self.work("-counters", "instructions", "-counter-source", "model")
         self.assertAlmostEqual(values["instructions/op"], 1002, delta=0.5)
+
+    def test_it_is_counted_when_attached_at_its_loop_too(self):
+        flags = ["-cpu", 1, "-benchtime", "1000x", "-bench", "Work", "-counters", "instructions"]
+        env = {"EXCHANGE": STORED / "exchange.txt"}
+        done = run(*sampling.without_perf(), CPERF, "run", *flags, self.binary, env=env)
+        self.assertAlmostEqual(results(done.stdout)[0].values["instructions/op"], 1002, delta=0.5)

@@ -98,8 +98,8 @@ class Builds(Case):
     def assertMatchesStepping(self, binary, stepper, **options):
         stepped = int(run(stepper).stdout)
         self.assertGreater(stepped, 500)
-        count = instructions(count(binary, "Work", **options))["Work"]
-        self.assertBetween(count - stepped, LOOP, LOOP + 6)  # and the call, perhaps by a stub
+        traced = instructions(count(binary, "Work", **options))["Work"]
+        self.assertBetween(traced - stepped, LOOP, LOOP + 6)  # and the call, perhaps by a stub
 
     def test_the_count_agrees_with_single_stepping(self):
         for cc in "gcc -O2 -g", "clang -O2 -g", "clang -O2 -g -no-pie", "clang -O2 -g -static":

@@ -1,10 +1,13 @@
 /* A shadow stack that also survives longjmp, exceptions, signal handlers and coroutines. */
 #include "counters/trace/count/callers.h"
 
+#include "base/memory.h"
+
 enum {
     /* Bounds on memory. Calls beyond the first count as their caller's own work. */
     FRAME_LIMIT = 1 << 17,
     RUN_LIMIT = 1 << 18,
+    RUNS_WITH_CALLERS = 1 << 15, /* of those; an interpreter has millions of stacks, most rare */
     SAME_STACK = 1 << 16, /* bytes; slots further apart are taken to be on different stacks */
 };
 
@@ -99,11 +102,32 @@ void callers_consume(struct call_tree *tree, struct call_stack *stack, struct tr
         callers_fold(tree, sums);
 }
 
+static int most_first(const void *a, const void *b)
+{
+    return (*(const int64_t *)a < *(const int64_t *)b) -
+           (*(const int64_t *)a > *(const int64_t *)b);
+}
+
+/* A block that ran no more often than this under one stack is counted without it. */
+static int64_t rare_runs(const struct call_tree *tree)
+{
+    if (tree->run_count <= RUNS_WITH_CALLERS)
+        return 0;
+    int64_t *all = xcalloc(tree->run_count, sizeof *all), *next = all;
+    for (int64_t *runs = hash_first(&tree->runs); runs; runs = hash_next(runs))
+        *next++ = *runs;
+    qsort(all, tree->run_count, sizeof *all, most_first);
+    int64_t rare = all[RUNS_WITH_CALLERS];
+    free(all);
+    return rare;
+}
+
 void callers_fold(struct call_tree *tree, struct trace_sums *sums)
 {
+    int64_t rare = rare_runs(tree);
     for (int64_t *runs = hash_first(&tree->runs); runs; runs = hash_next(runs)) {
         const struct framed_block *key = hash_key(runs);
-        sums_add_block(sums, &key->block->logged, key->frame, *runs, NULL);
+        sums_add_block(sums, &key->block->logged, *runs > rare ? key->frame : NULL, *runs, NULL);
         key->block->frame_runs = NULL;
     }
     hash_free(&tree->runs);

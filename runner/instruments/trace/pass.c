@@ -79,14 +79,28 @@ static bool count_batches(struct trace_pass *pass, struct trace_session *session
     return true;
 }
 
+/* In a batch of a few instructions that padding would show. A profile has the ops asked for. */
+static bool count_sample(struct trace_pass *pass, struct trace_session *session, uint64_t ops)
+{
+    enum { FEW_OPS = 10, FEW_INSTRUCTIONS = 10000 };
+    if (!count_batches(pass, session, ops))
+        return false;
+    if (pass->plan->ops || pass->plan->profile || ops >= FEW_OPS ||
+        pass->counted.instructions >= FEW_INSTRUCTIONS || pass->cost.ns > COUNT_BUDGET)
+        return true;
+    pass->counted = (struct trace_total){0};
+    pass->result->part_count = 0;
+    return count_batches(pass, session, FEW_OPS * ops);
+}
+
 static bool choose_ops(struct trace_pass *pass, struct trace_session *session, uint64_t *ops)
 {
     struct benchtime benchtime = pass->job->options->benchtime;
+    uint64_t budget = MIN(COUNT_BUDGET, benchtime.ns), threads = job_threads(pass->job);
+    struct trace_total probe = {0};
     *ops = pass->plan->ops ? pass->plan->ops : benchtime.iterations;
     if (*ops)
         return true;
-    uint64_t budget = MIN(COUNT_BUDGET, benchtime.ns), threads = job_threads(pass->job);
-    struct trace_total probe = {0};
     for (uint64_t size = threads; size; size = ops_to_probe(pass->cost, budget, size)) {
         if (!session_count(session, size, 1, &probe, NULL, pass->err))
             return false;
@@ -149,7 +163,7 @@ static bool trace_worker(struct trace_pass *pass)
     struct trace_session session = {0};
     uint64_t ops;
     bool ok = session_open(&session, pass->job, pass->detail, pass->err) &&
-              choose_ops(pass, &session, &ops) && count_batches(pass, &session, ops) &&
+              choose_ops(pass, &session, &ops) && count_sample(pass, &session, ops) &&
               (!wants_misses(pass) || model_batch(pass, &session, ops)) &&
               (!pass->plan->core || replay_batch(pass, &session));
     if (ok && (ops = ops_still_needed(pass)))
@@ -180,9 +194,15 @@ static bool count_run(struct trace_pass *pass, uint64_t ops, bool misses, struct
     if (!count_process(pass, BASE_OPS, -1, misses, total, profile))
         return false;
     *set_up = (uint64_t)-total->instructions;
-    return count_process(pass, BASE_OPS + ops, 1, misses, total, profile) &&
-           (total->instructions > 0 ||
-            error_set(pass->err, "its set-up varies by more than its ops take; raise -benchtime"));
+    if (!count_process(pass, BASE_OPS + ops, 1, misses, total, profile))
+        return false;
+    if (total->pauses > 0)
+        return error_set(pass->err,
+                         "it calls %s in its loop, and the tracer cannot tell paused "
+                         "work from timed",
+                         pass->job->program->type->pause_function);
+    return total->instructions > 0 ||
+           error_set(pass->err, "its set-up varies by more than its ops take; raise -benchtime");
 }
 
 static bool replay_run(struct trace_pass *pass, uint64_t ops, uint64_t set_up, uint64_t length)

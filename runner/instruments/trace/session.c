@@ -1,6 +1,10 @@
 /* Attaches at a worker's loop, or else at the exec, and takes the counts of each batch. */
 #include "runner/instruments/trace/session.h"
 
+#include "base/file.h"
+#include "pprof/symbols/object.h"
+
+#include <string.h>
 #include <sys/param.h>
 #include <sys/personality.h>
 
@@ -82,6 +86,8 @@ bool session_open(struct trace_session *session, const struct job *job, enum tra
 {
     bool has_harness = job->program->type->has_harness;
     bool fixed = job->options->counters.source == SOURCE_MODEL;
+    if (job->program->type->pause_function)
+        detail = MAX(detail, TRACE_SITES);
     session->options = (struct trace_options){
         .from_exec = fixed || !has_harness, .fixed_cpu = fixed, .detail = detail};
     /* Children inherit it. Where a seccomp policy refuses, addresses stay random. */
@@ -131,6 +137,37 @@ static void add_misses(const struct miss_model *model, int64_t weight, struct tr
         exact_writer_add_misses(profile, model, weight);
 }
 
+/* The offset in the file of a function's first instruction, or 0. */
+static uint64_t find_function(const char *path, const char *name)
+{
+    struct error ignored;
+    struct object *object = object_open(path, &ignored);
+    size_t count = 0;
+    const struct symbol *symbols = object ? object_symbols(object, &count) : NULL;
+    uint64_t offset = 0;
+    for (size_t i = 0; i < count && !offset; i++) {
+        const struct segment *code = object_segment_at(object, symbols[i].start);
+        if (code && strcmp(symbols[i].name, name) == 0)
+            offset = symbols[i].start - code->address + code->offset;
+    }
+    object_close(object);
+    return offset;
+}
+
+static int64_t count_pauses(const struct program *program, const struct trace_counts *counts)
+{
+    const char *name = program->type->pause_function;
+    uint64_t offset = name ? find_function(program->path, name) : 0, calls = 0;
+    for (size_t i = 0; offset && i < counts->edge_count; i++) {
+        struct trace_place to = counts->edges[i].to;
+        if (counts->edges[i].call && to.mapping &&
+            to.address - to.mapping->start + to.mapping->offset == offset &&
+            file_same(to.mapping->path, program->path))
+            calls += counts->edges[i].count;
+    }
+    return (int64_t)calls;
+}
+
 bool session_count(struct trace_session *session, uint64_t ops, int64_t weight,
                    struct trace_total *total, struct exact_writer *profile, struct error *err)
 {
@@ -144,6 +181,8 @@ bool session_count(struct trace_session *session, uint64_t ops, int64_t weight,
     uint64_t edges = MIN(session->edges.instructions, counts.instructions);
     total->ops += weight * (int64_t)batch.iterations;
     total->instructions += weight * (int64_t)(counts.instructions - edges);
+    total->pauses += weight * count_pauses(session->target.job.program, &counts);
+    total->denormals |= counts.denormals;
     total->threads = MAX(total->threads, counts.thread_count);
     if (profile) {
         exact_writer_add(profile, &counts, weight);

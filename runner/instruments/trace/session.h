@@ -20,6 +20,7 @@ struct trace_session {
 /* Sums over batches. They are signed, since one process may be taken from another. */
 struct trace_total {
     int64_t ops, instructions;
+    int64_t pauses; /* calls of the type's `pause_function` */
     int64_t branch_misses, cache_misses;
     size_t threads; /* the most in a batch */
     bool denormals;
