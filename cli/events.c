@@ -33,10 +33,10 @@ const struct command events_command = {
     .name = "events",
     .summary = "list the event names, and whether each opens here",
     .usage = "cperf events [regexp]",
-    .details =
-        "The regexp selects names, in any case. SOURCE is what -counters would count the\n"
-        "event with. -counters also takes raw codes such as r01c2, the modifiers :u, :k and\n"
-        ":uk, and the sets default, cache, branch and none.",
+    .details = "The regexp selects names, in any case. SOURCE is what -counters would count the\n"
+               "event with. -counters also takes raw codes such as r01c2, PMU/term=value,.../,\n"
+               "groups such as {cycles,instructions}, the modifiers :u, :k and :uk, and the sets\n"
+               "default, cache, branch, topdown and none.",
     .example = "cperf events 'cache|tlb'",
     .main = events_main,
 };

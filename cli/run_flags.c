@@ -147,7 +147,7 @@ const struct flag runner_flags[] = {
 
 const struct flag counter_flags[] = {
     {"counters", "EVENT,...", flag_text, offsetof(struct counter_options, events),
-     "events to count, or the sets default, cache, branch and none; see cperf events"},
+     "events to count, or the sets default, cache, branch, topdown and none; see cperf events"},
     {"counter-source", "SOURCE", flag_source, offsetof(struct counter_options, source),
      "pmu: hardware or an error; model: the stand-ins; auto (default): the first that works"},
     {0},

@@ -1,4 +1,4 @@
-/* Finds the stripped and the unoptimized code that a profile's weight falls in. */
+/* Finds the stripped, unreadable and unoptimized code that a profile's weight falls in. */
 #include "pprof/symbolize.h"
 
 #include "base/hash.h"
@@ -24,7 +24,8 @@ static double *leaf_shares(const struct profile *profile, size_t type)
 }
 
 struct findings {
-    double unnamed, unoptimized;
+    double unnamed, unoptimized, unread;
+    struct error why_unread;
     struct hash files; /* an unoptimized source file to its share */
 };
 
@@ -34,8 +35,11 @@ static void examine(const struct profile_location *location, double share, struc
     uint64_t address;
     if (location->line_count == 0)
         findings->unnamed += share;
-    if (!object || !location_in_object(location, object, &address) ||
-        object_optimization(object, address) != UNOPTIMIZED)
+    if (!object || !location_in_object(location, object, &address))
+        return;
+    if (!object_check_debug_info(object, address, &findings->why_unread))
+        findings->unread += share;
+    if (object_optimization(object, address) != UNOPTIMIZED)
         return;
     findings->unoptimized += share;
     const char *file =
@@ -72,6 +76,8 @@ static void warn_of_mapping(const struct profile *profile, const struct profile_
     }
     if (findings.unoptimized >= REAL_SHARE)
         strings_adopt(warnings, unoptimized_warning(mapping->path, &findings));
+    if (findings.unread >= REAL_SHARE)
+        strings_add(warnings, findings.why_unread.text);
     if (object && object_is_stripped(object))
         strings_adopt(warnings, xprintf("%s is stripped, so the profile has only the names that it "
                                         "exports; build it with -g, or install its debug file",

@@ -1,7 +1,11 @@
 /* The event names that cperf knows by itself, which work whatever libpfm4 makes of the CPU. */
 #pragma once
 
-#include "counters/pmu/event.h"
+#include "base/error.h"
+
+#include <linux/perf_event.h>
+
+enum { MAX_EVENT_NAME = 255 };
 
 /* Both strings last for the call alone. */
 typedef void event_visitor(void *context, const char *name, const char *description);

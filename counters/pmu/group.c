@@ -8,12 +8,23 @@
 #include "counters/pmu/known_loop.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
-static bool add_member(struct group *group, const struct event *event, pid_t pid,
+/* The groups of two core types start and are read a moment apart: one part in this many. */
+enum { SKEW = 1000 };
+
+bool members_have_hardware(const struct members *members)
+{
+    for (size_t i = 0; i < members->count; i++)
+        if (event_is_hardware(members->events[i]))
+            return true;
+    return false;
+}
+
+static bool add_member(struct group *group, struct perf_event_attr attr, pid_t pid,
                        enum group_start start)
 {
     bool leads = group->count == 0;
-    struct perf_event_attr attr = event->attr;
     attr.read_format =
         PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr.inherit = 1;
@@ -25,13 +36,13 @@ static bool add_member(struct group *group, const struct event *event, pid_t pid
     return fd >= 0;
 }
 
-bool group_open(struct group *group, const struct members *members, pid_t pid,
+bool group_open(struct group *group, const struct members *members, uint32_t pmu_type, pid_t pid,
                 enum group_start start)
 {
     *group = (struct group){0};
     bool ok = true;
     for (size_t i = 0; ok && i < members->count; i++)
-        ok = add_member(group, members->events[i], pid, start);
+        ok = add_member(group, event_attr_on(members->events[i], pmu_type), pid, start);
     ok = ok && (start == START_AT_EXEC || kernel_enable(group->fds[0]));
     if (!ok)
         group_close(group);
@@ -57,6 +68,23 @@ bool reading_is_whole(const struct reading *rise)
     return rise->running_ns == rise->enabled_ns;
 }
 
+bool groups_read_sum(const struct group *groups, size_t count, struct reading *sum)
+{
+    if (!group_read(groups, sum))
+        return false;
+    for (const struct group *group = groups + 1; group < groups + count; group++) {
+        struct reading part;
+        if (!group_read(group, &part))
+            return false;
+        sum->enabled_ns = MIN(sum->enabled_ns, part.enabled_ns);
+        sum->running_ns += part.running_ns;
+        for (size_t i = 0; i < group->count; i++)
+            sum->values[i] += part.values[i];
+    }
+    return count == 1 ? reading_is_whole(sum)
+                      : sum->running_ns >= sum->enabled_ns - sum->enabled_ns / SKEW;
+}
+
 static bool count_known_work(const struct group *group, struct reading *rise)
 {
     struct reading before;
@@ -73,10 +101,10 @@ static bool count_known_work(const struct group *group, struct reading *rise)
     return reading_is_whole(rise);
 }
 
-enum trial group_try(const struct members *members, struct reading *rise)
+enum trial group_try(const struct members *members, uint32_t pmu_type, struct reading *rise)
 {
     struct group group;
-    if (!group_open(&group, members, 0, START_NOW))
+    if (!group_open(&group, members, pmu_type, 0, START_NOW))
         return TRIAL_REFUSED;
     bool counted = count_known_work(&group, rise);
     group_close(&group);

@@ -21,8 +21,14 @@ struct group {
 
 enum group_start { START_NOW, START_AT_EXEC };
 
-/* `pid` 0 is this thread. On failure nothing stays open, and errno says why. */
-bool group_open(struct group *group, const struct members *members, pid_t pid,
+/* Whether any of them needs the cores' PMU. */
+bool members_have_hardware(const struct members *members);
+
+/*
+ * `pmu_type` is as in event_attr_on, and `pid` 0 is this thread. On failure nothing stays open, and
+ * errno says why.
+ */
+bool group_open(struct group *group, const struct members *members, uint32_t pmu_type, pid_t pid,
                 enum group_start start);
 void group_close(struct group *group);
 
@@ -40,6 +46,12 @@ bool group_read(const struct group *group, struct reading *reading);
 /* Whether the group was on the PMU all the time. If not, its counts are of no use. */
 bool reading_is_whole(const struct reading *rise);
 
+/*
+ * Reads one task's groups, one for each core type, and adds them up. False unless between them
+ * they counted all the time.
+ */
+bool groups_read_sum(const struct group *groups, size_t count, struct reading *sum);
+
 enum trial { TRIAL_COUNTED, TRIAL_REFUSED, TRIAL_NOT_SCHEDULED };
 
 /* The trips of the known loop in a trial, and a bound on all the other instructions in it. */
@@ -49,4 +61,4 @@ enum { TRIAL_TRIPS = 100000, TRIAL_EXTRA = 50000 };
  * Counts known work on this thread. An open proves little: the kernel checks a group against an
  * empty PMU, while the NMI watchdog may hold a slot. After TRIAL_REFUSED errno says why.
  */
-enum trial group_try(const struct members *members, struct reading *rise);
+enum trial group_try(const struct members *members, uint32_t pmu_type, struct reading *rise);

@@ -2,6 +2,7 @@
 #include "counters/pmu/noise.h"
 
 #include "base/memory.h"
+#include "counters/pmu/cpu.h"
 #include "counters/pmu/kernel.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static enum noise_level check_governor(struct error *finding)
 {
     enum noise_level level = NOISE_UNKNOWN;
     cpu_set_t own;
-    if (!kernel_get_affinity(&own))
+    if (!kernel_get_affinity(0, &own))
         return level;
     for (size_t cpu = 0; cpu < CPU_SETSIZE && level != NOISE_NOISY; cpu++) {
         char *path = xprintf(CPUS "cpu%zu/cpufreq/scaling_governor", cpu);
@@ -90,17 +91,15 @@ static enum noise_level check_quota(struct error *finding)
     return NOISE_NOISY;
 }
 
-/* Only x86 has the line of flags. */
 static enum noise_level check_hypervisor(struct error *finding)
 {
-    char *info = kernel_setting("/proc/cpuinfo");
-    bool told = info && strstr(info, "\nflags"), guest = told && strstr(info, " hypervisor");
-    free(info);
+    struct cpu_identity cpu = cpu_identify();
     error_format(
         finding, "%s",
-        guest ? "other guests share the cores; count instructions, or compare with `cperf ab`"
-              : "none");
-    return !told ? NOISE_UNKNOWN : guest ? NOISE_NOISY : NOISE_QUIET;
+        cpu.is_guest
+            ? "other guests share the cores; count instructions, or compare with `cperf ab`"
+            : "none");
+    return cpu.is_guest ? NOISE_NOISY : cpu.vendor == VENDOR_UNKNOWN ? NOISE_UNKNOWN : NOISE_QUIET;
 }
 
 const struct noise_source noise_sources[] = {

@@ -1,7 +1,8 @@
-/* Chooses origins and groups. */
+/* Tries each event, and chooses its origin. */
 #include "counters/pmu/plan.h"
 
 #include "base/memory.h"
+#include "counters/pmu/sysfs.h"
 
 #include <string.h>
 
@@ -36,6 +37,20 @@ static enum origin stand_in(const struct counter *counter)
     return modelled ? FROM_TRACER : FROM_NOWHERE;
 }
 
+static bool counts_alone(struct counter *counter, const struct pmu *pmu, struct error *why_not)
+{
+    struct event slots = event_slots_for(&counter->event);
+    struct members members = {0};
+    uint64_t per_trip[2];
+    if (event_needs_slots(&counter->event))
+        members.events[members.count++] = &slots;
+    members.events[members.count++] = &counter->event;
+    if (!pmu_counts(pmu, &members, per_trip, why_not))
+        return false;
+    counter->per_trip = per_trip[members.count - 1];
+    return true;
+}
+
 static enum origin choose_hardware(struct counter *counter, const struct pmu *pmu,
                                    struct error *why_not)
 {
@@ -43,8 +58,12 @@ static enum origin choose_hardware(struct counter *counter, const struct pmu *pm
         *why_not = pmu->why_not;
         return stand_in(counter);
     }
-    pmu_aim(pmu, &counter->event);
-    return pmu_counts(pmu, &counter->event, &counter->per_trip, why_not) ? FROM_PMU : FROM_NOWHERE;
+    if (pmu_aim(pmu, &counter->event, why_not) && counts_alone(counter, pmu, why_not))
+        return FROM_PMU;
+    if (pmu->cpu.is_guest && event_needs_slots(&counter->event))
+        error_format(why_not, "this hypervisor does not pass on Intel's top-down counters; use "
+                              "bare metal");
+    return FROM_NOWHERE;
 }
 
 bool counter_has_usage(const struct counter *counter)
@@ -63,11 +82,11 @@ static bool happens_in_kernel(const struct counter *counter)
            is_software(counter, PERF_COUNT_SW_CGROUP_SWITCHES);
 }
 
-static bool counts_in_software(struct counter *counter, bool with_kernel, struct error *why_not)
+static bool counts_on_any_cpu(struct counter *counter, bool with_kernel, struct error *why_not)
 {
     static const struct pmu any_cpu;
     counter->event.attr.exclude_kernel = counter->event.attr.exclude_hv = !with_kernel;
-    return pmu_counts(&any_cpu, &counter->event, &counter->per_trip, why_not);
+    return counts_alone(counter, &any_cpu, why_not);
 }
 
 /* Without a modifier a software event takes in the kernel, where many faults happen. */
@@ -85,116 +104,46 @@ static enum origin choose_software(struct counter *counter, struct error *why_no
         error_format(why_not, "this happens only in the kernel; drop the :u");
         return FROM_NOWHERE;
     }
-    if (counts_in_software(counter, with_kernel, why_not))
+    if (counts_on_any_cpu(counter, with_kernel, why_not))
         return FROM_SOFTWARE;
     if (counter_has_usage(counter))
         return FROM_RUSAGE;
     bool partly = !event->scoped && !happens_in_kernel(counter);
-    return partly && counts_in_software(counter, false, why_not) ? FROM_SOFTWARE : FROM_NOWHERE;
+    return partly && counts_on_any_cpu(counter, false, why_not) ? FROM_SOFTWARE : FROM_NOWHERE;
+}
+
+/* Most devices, such as msr, refuse every exclusion. */
+static enum origin choose_device(struct counter *counter, struct error *why_not)
+{
+    const struct event *event = &counter->event;
+    struct error ignored;
+    if (sysfs_is_uncore(event->pmu)) {
+        error_format(why_not,
+                     "%s counts for the whole machine, and cperf counts for a process; "
+                     "use `perf stat -a`",
+                     event->pmu);
+        return FROM_NOWHERE;
+    }
+    if (counts_on_any_cpu(counter, !event->scoped || !event->attr.exclude_kernel, why_not) ||
+        (!event->scoped && counts_on_any_cpu(counter, false, &ignored)))
+        return FROM_PMU;
+    counter->event.attr.exclude_user = 0;
+    if (event->scoped && counts_on_any_cpu(counter, true, &ignored))
+        error_format(why_not, "%s does not tell user space from the kernel; drop the modifier",
+                     event->pmu);
+    return FROM_NOWHERE;
 }
 
 struct counter counter_choose(const struct event *event, const struct pmu *pmu)
 {
     struct counter counter = {.event = *event, .group = SIZE_MAX};
     struct error why_not;
-    counter.origin = event_is_hardware(event) ? choose_hardware(&counter, pmu, &why_not)
-                                              : choose_software(&counter, &why_not);
+    counter.origin = event->kind == EVENT_CORE     ? choose_hardware(&counter, pmu, &why_not)
+                     : event->kind == EVENT_DEVICE ? choose_device(&counter, &why_not)
+                                                   : choose_software(&counter, &why_not);
     if (counter.origin == FROM_NOWHERE)
         counter.why_not = xstrdup(why_not.text);
     return counter;
-}
-
-static bool is_grouped(const struct counter *counter)
-{
-    return counter->origin == FROM_PMU || counter->origin == FROM_SOFTWARE;
-}
-
-bool counter_in_group(const struct counter *counter, size_t group)
-{
-    return is_grouped(counter) && counter->group == group;
-}
-
-bool plan_ratio(const struct plan *plan, size_t *instructions, size_t *cycles)
-{
-    for (*cycles = 0; *cycles < plan->count; ++*cycles)
-        for (*instructions = 0; *instructions < plan->count; ++*instructions) {
-            const struct counter *c = &plan->counters[*cycles], *i = &plan->counters[*instructions];
-            if (is_hardware(c, PERF_COUNT_HW_CPU_CYCLES) && c->origin != FROM_NOWHERE &&
-                is_hardware(i, PERF_COUNT_HW_INSTRUCTIONS) && i->origin != FROM_NOWHERE &&
-                strcmp(event_scope(&c->event), event_scope(&i->event)) == 0)
-                return true;
-        }
-    return false;
-}
-
-/*
- * The order in which counters join groups and stand in them: the ratio's pair, so that a split
- * parts it last; then other hardware events, so that one of them leads; then software.
- */
-static size_t rank_counters(const struct plan *plan, size_t order[MAX_EVENTS])
-{
-    size_t count = 0, instructions, cycles;
-    bool paired =
-        plan_ratio(plan, &instructions, &cycles) && plan->counters[cycles].origin == FROM_PMU;
-    if (paired) {
-        order[count++] = cycles;
-        order[count++] = instructions;
-    }
-    for (enum origin origin = FROM_PMU; origin <= FROM_SOFTWARE; origin++)
-        for (size_t i = 0; i < plan->count; i++)
-            if (plan->counters[i].origin == origin &&
-                !(paired && (i == cycles || i == instructions)))
-                order[count++] = i;
-    return count;
-}
-
-void plan_members(const struct plan *plan, size_t group, struct members *members,
-                  size_t at[MAX_GROUP])
-{
-    size_t order[MAX_EVENTS], count = rank_counters(plan, order);
-    members->count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (counter_in_group(&plan->counters[order[i]], group)) {
-            at[members->count] = order[i];
-            members->events[members->count++] = &plan->counters[order[i]].event;
-        }
-}
-
-static bool has_room(const struct plan *plan, size_t group, const struct event *event,
-                     const struct pmu *pmu)
-{
-    struct members members;
-    size_t at[MAX_GROUP];
-    plan_members(plan, group, &members, at);
-    if (members.count == MAX_GROUP)
-        return false;
-    members.events[members.count++] = event;
-    return pmu_fits(pmu, &members);
-}
-
-void plan_make(struct plan *plan, const struct event_list *events, const struct pmu *pmu)
-{
-    *plan = (struct plan){0};
-    for (size_t i = 0; i < events->count; i++)
-        *ARRAY_PUSH(plan->counters, plan->count) = counter_choose(&events->items[i], pmu);
-
-    size_t order[MAX_EVENTS], count = rank_counters(plan, order);
-    for (size_t i = 0; i < count; i++) {
-        struct counter *counter = &plan->counters[order[i]];
-        size_t group = 0;
-        while (group < plan->groups && !has_room(plan, group, &counter->event, pmu))
-            group++;
-        counter->group = group;
-        plan->groups += group == plan->groups;
-    }
-}
-
-void plan_free(struct plan *plan)
-{
-    for (size_t i = 0; i < plan->count; i++)
-        free(plan->counters[i].why_not);
-    free(plan->counters);
-    *plan = (struct plan){0};
 }
 
 void plan_forgo(struct plan *plan, enum origin origin, const char *why)
@@ -204,17 +153,4 @@ void plan_forgo(struct plan *plan, enum origin origin, const char *why)
             c->origin = FROM_NOWHERE;
             c->why_not = xstrdup(why);
         }
-}
-
-bool plan_split(struct plan *plan, size_t group)
-{
-    struct members members;
-    size_t at[MAX_GROUP];
-    plan_members(plan, group, &members, at);
-    if (members.count < 2)
-        return false;
-    for (size_t i = (members.count + 1) / 2; i < members.count; i++)
-        plan->counters[at[i]].group = plan->groups;
-    plan->groups++;
-    return true;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "counters/pmu/event_list.h"
 #include "counters/pmu/pmu.h"
+#include "counters/pmu/topdown.h"
 
 enum origin {
     FROM_NOWHERE,
@@ -16,18 +18,27 @@ enum origin {
 /* none, pmu, software, rusage, tracer or clock. */
 const char *origin_name(enum origin origin);
 
+/* What becomes of a count: a unit of its own, the top-down shares, or nothing. */
+enum counter_role { ROLE_UNIT, ROLE_TOPDOWN, ROLE_HELPER };
+
 struct counter {
     struct event event;
     enum origin origin;
+    enum counter_role role;
+    unsigned bundle;   /* if not 0, counters with the same number are never parted */
     size_t group;      /* for FROM_PMU and FROM_SOFTWARE */
     uint64_t per_trip; /* what it counts for one trip of an empty loop */
     char *why_not;     /* for FROM_NOWHERE: the cause, then the remedy */
 };
 
-/* The counters are in the order asked for. */
+/* Each bundle may need a leader that was not asked for. */
+enum { MAX_COUNTERS = 2 * (MAX_EVENTS + TOPDOWN_EVENTS) };
+
+/* The counters are in the order asked for, and those that cperf adds follow. */
 struct plan {
     struct counter *counters;
     size_t count, groups;
+    const struct topdown_method *topdown; /* or NULL; its counters are in its own order */
 };
 
 /*
@@ -36,6 +47,9 @@ struct plan {
  */
 void plan_make(struct plan *plan, const struct event_list *events, const struct pmu *pmu);
 void plan_free(struct plan *plan);
+
+/* Whether `-counters topdown` gives shares on this PMU. */
+bool plan_has_topdown(const struct pmu *pmu);
 
 /* Takes this origin from the counters that have it. */
 void plan_forgo(struct plan *plan, enum origin origin, const char *why);
@@ -51,7 +65,7 @@ bool counter_has_usage(const struct counter *counter);
 void plan_members(const struct plan *plan, size_t group, struct members *members,
                   size_t at[MAX_GROUP]);
 
-/* Moves the second half of a group to a new one. False if it has a single member. */
+/* Moves the second half of a group to a new one. False if its members cannot be parted. */
 bool plan_split(struct plan *plan, size_t group);
 
 /* Finds cycles and instructions that are counted over the same scope. */

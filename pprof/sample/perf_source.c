@@ -1,6 +1,6 @@
 /*
  * An inherited event can only be mapped if it is bound to a CPU, so each thread gets one for each
- * CPU. They all write to rings that belong to dummy events of our own, and outlive them.
+ * CPU. They all write to that CPU's ring, which outlives them.
  */
 #include "pprof/sample/perf_source.h"
 
@@ -8,203 +8,137 @@
 #include "base/memory.h"
 #include "counters/pmu/kernel.h"
 #include "counters/pmu/pmu.h"
-#include "pprof/sample/ring.h"
+#include "pprof/sample/cpu_rings.h"
 
 #include <errno.h>
-#include <glob.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
-    LARGEST_RING = 8 << 20,
-    SMALLEST_RING = 64 << 10,
-    ALL_RINGS = 128 << 20,
     LARGEST_STACK_COPY = UINT16_MAX & ~7,
     SMALLEST_STACK_COPY = 16 << 10,
-    SAMPLES_IN_RING = 32,
-    MOST_PRECISE = 3,
+    RING_MS = 16, /* of samples that a ring should hold: four polls */
 };
 
-struct ring_owner {
-    int cpu, fd;
+/* `thread` numbers the threads that were attached. */
+struct attached_event {
+    int fd;
+    size_t thread;
+    bool samples; /* else it is a helper */
 };
 
 struct perf_source {
     struct event event;
     const struct pmu *hybrid; /* NULL unless the event counts on only some CPUs */
-    struct ring_owner *owners;
-    struct ring *rings;
-    size_t owner_count, ring_count;
-    int *fds;
-    size_t fd_count;
-};
-
-static const struct perf_event_attr dummy = {
-    .size = sizeof dummy,
-    .type = PERF_TYPE_SOFTWARE,
-    .config = PERF_COUNT_SW_DUMMY,
-    .disabled = 1,
-    .exclude_kernel = 1,
-    .use_clockid = 1,
-    .clockid = CLOCK_MONOTONIC,
+    struct cpu_rings rings;
+    struct attached_event *events;
+    size_t event_count, thread_count;
 };
 
 static bool refused(const struct event *event, struct error *err)
 {
-    pmu_explain_refusal(event, errno, err);
+    if (event->attr.precise_ip && (errno == EOPNOTSUPP || errno == EINVAL))
+        error_format(err, "this machine does not sample it so precisely; drop a p");
+    else
+        pmu_explain_refusal(event, errno, err);
     return error_wrap(err, "cannot sample %s", event->name);
 }
 
-static uint64_t allowed_rate(uint64_t hz)
+/* The kernel lowers its limit whenever samples take too long, so it is read again at need. */
+static bool lower_rate(struct perf_event_attr *attr)
 {
     char *setting = kernel_setting("/proc/sys/kernel/perf_event_max_sample_rate");
     uint64_t most = setting ? strtoull(setting, NULL, 10) : 0;
     free(setting);
-    return most ? MIN(hz, most) : hz;
+    bool lowers = most > 0 && most < attr->sample_freq;
+    if (lowers)
+        attr->sample_freq = most;
+    return lowers;
+}
+
+static int open_sampling(struct perf_source *source, struct perf_event_attr attr, pid_t tid,
+                         int cpu)
+{
+    for (;;) {
+        attr.sample_freq = source->event.attr.sample_freq;
+        int fd = kernel_open(&attr, tid, cpu, -1), errnum = errno;
+        if (fd >= 0 || errnum != EINVAL || !lower_rate(&source->event.attr)) {
+            errno = errnum;
+            return fd;
+        }
+    }
+}
+
+static struct perf_event_attr sampling_in_time(struct perf_event_attr attr)
+{
+    attr.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD;
+    attr.clockid = CLOCK_MONOTONIC;
+    attr.freq = attr.use_clockid = attr.sample_id_all = attr.inherit = attr.disabled = 1;
+    return attr;
 }
 
 static void ask_for_snapshots(struct perf_event_attr *attr, uint64_t hz)
 {
-    attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD |
-                        PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    *attr = sampling_in_time(*attr);
+    attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     attr->sample_regs_user = PERF_REGISTER_MASK;
     attr->sample_stack_user = SMALLEST_STACK_COPY;
-    attr->sample_freq = allowed_rate(hz);
-    attr->clockid = CLOCK_MONOTONIC;
-    attr->freq = attr->use_clockid = attr->sample_id_all = attr->inherit = attr->disabled = 1;
+    attr->sample_freq = hz;
+    attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attr->mmap = attr->comm = attr->comm_exec = attr->task = 1;
 }
 
-static bool opens(const struct perf_event_attr *attr)
+static bool opens(struct perf_source *source, bool with_kernel)
 {
-    int fd = kernel_open(attr, 0, -1, -1);
+    source->event.attr.exclude_kernel = !with_kernel;
+    int fd = open_sampling(source, source->event.attr, 0, -1);
     if (fd >= 0)
         kernel_close(fd);
     return fd >= 0;
 }
 
-/* Takes the most precision that there is, and the kernel's share too if that is wanted and allowed.
- */
-static bool find_best_form(struct event *event, bool with_kernel, struct error *err)
-{
-    struct perf_event_attr *attr = &event->attr;
-    for (int precision = event_is_hardware(event) ? MOST_PRECISE : 0; precision >= 0; precision--) {
-        attr->precise_ip = (unsigned)precision & MOST_PRECISE;
-        if (with_kernel) {
-            attr->exclude_kernel = 0;
-            if (opens(attr))
-                return true;
-            attr->exclude_kernel = 1;
-        }
-        if (opens(attr))
-            return true;
-    }
-    return refused(event, err);
-}
-
-static bool choose_event(struct perf_source *source, const char *name, uint64_t hz, bool by_default,
-                         struct error *err)
+/* Takes the kernel's share too, if that is wanted and allowed. */
+static bool choose_event(struct perf_source *source, const char *name, bool by_default,
+                         const cpu_set_t *cpus, uint64_t hz, struct error *err)
 {
     struct event *event = &source->event;
     if (!event_parse(name, event, err))
         return false;
     bool is_hardware = event_is_hardware(event);
     if (is_hardware) {
-        const struct pmu *pmu = pmu_find(NULL);
-        if (!pmu->usable)
-            return error_set(err, "cannot sample %s: %s", name, pmu->why_not.text);
-        pmu_aim(pmu, event);
+        const struct pmu *pmu = pmu_find(cpus);
+        *err = pmu->why_not;
+        if (!pmu->usable || !pmu_aim(pmu, event, err))
+            return error_wrap(err, "cannot sample %s", name);
         source->hybrid = pmu->core_type ? pmu : NULL;
     }
     ask_for_snapshots(&event->attr, hz);
-    return find_best_form(event, !event->scoped && (by_default || !is_hardware), err);
+    bool as_parsed = !event->attr.exclude_kernel;
+    return (!event->scoped && (by_default || !is_hardware) && opens(source, true)) ||
+           opens(source, as_parsed) || refused(event, err);
 }
 
 /* On a hybrid CPU, cycles would miss the work on the other kind of core. */
 static bool choose_default(struct perf_source *source, uint64_t hz, struct error *err)
 {
     const struct pmu *pmu = pmu_find(NULL);
-    return (pmu->usable && !pmu->core_type && choose_event(source, "cycles", hz, true, err)) ||
-           choose_event(source, "cpu-clock", hz, true, err);
+    return (pmu->usable && !pmu->core_type &&
+            choose_event(source, "cycles", true, NULL, hz, err)) ||
+           choose_event(source, "cpu-clock", true, NULL, hz, err);
 }
 
-static void raise_file_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
-static int open_on_cpu(const struct perf_event_attr *attr, pid_t tid, int cpu)
-{
-    int fd = kernel_open(attr, tid, cpu, -1);
-    if (fd >= 0 || errno != EMFILE)
-        return fd;
-    raise_file_limit();
-    return kernel_open(attr, tid, cpu, -1);
-}
-
-static bool open_owners(struct perf_source *source, struct error *err)
-{
-    for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
-        if (source->hybrid && !CPU_ISSET((size_t)cpu, &source->hybrid->cpus))
-            continue;
-        int fd = open_on_cpu(&dummy, 0, cpu);
-        if (fd >= 0)
-            *ARRAY_PUSH(source->owners, source->owner_count) = (struct ring_owner){cpu, fd};
-        else if (errno != ENODEV) /* the CPU is offline */
-            return refused(&source->event, err);
-    }
-    return true;
-}
-
-static void unmap_rings(struct perf_source *source)
-{
-    for (size_t i = 0; i < source->ring_count; i++)
-        munmap(source->rings[i].control, (size_t)getpagesize() + source->rings[i].size);
-    source->ring_count = 0;
-}
-
-static bool map_rings_of(struct perf_source *source, size_t size)
-{
-    size_t page = (size_t)getpagesize();
-    for (size_t i = 0; i < source->owner_count; i++) {
-        void *memory =
-            mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, source->owners[i].fd, 0);
-        if (memory == MAP_FAILED) {
-            unmap_rings(source);
-            return false;
-        }
-        *ARRAY_PUSH(source->rings, source->ring_count) =
-            (struct ring){memory, (uint8_t *)memory + page, size};
-    }
-    return true;
-}
-
-/* Rings are locked memory, of which a user may have little. */
-static bool map_rings(struct perf_source *source, struct error *err)
-{
-    for (size_t size = LARGEST_RING; size >= SMALLEST_RING; size /= 2) {
-        if (size * source->owner_count <= ALL_RINGS && map_rings_of(source, size)) {
-            source->event.attr.sample_stack_user =
-                (uint32_t)MAX(SMALLEST_STACK_COPY, MIN(size / SAMPLES_IN_RING, LARGEST_STACK_COPY));
-            return true;
-        }
-    }
-    return error_set(err, "cannot lock memory for samples; raise `ulimit -l` or "
-                          "kernel.perf_event_mlock_kb");
-}
-
-struct perf_source *perf_source_open(const char *event, uint64_t hz, struct error *err)
+/* A first ring tells early whether any memory may be locked. */
+struct perf_source *perf_source_open(const char *event, uint64_t hz, const cpu_set_t *cpus,
+                                     struct error *err)
 {
     struct perf_source *source = xcalloc(1, sizeof *source);
-    if ((event ? choose_event(source, event, hz, false, err) : choose_default(source, hz, err)) &&
-        open_owners(source, err) && map_rings(source, err))
+    cpu_set_t here;
+    CPU_ZERO(&here);
+    CPU_SET((size_t)MAX(sched_getcpu(), 0), &here);
+    bool ok = (event ? choose_event(source, event, false, cpus, hz, err)
+                     : choose_default(source, hz, err)) &&
+              cpu_rings_add(&source->rings, &here, err);
+    cpu_rings_close(&source->rings);
+    if (ok)
         return source;
     perf_source_close(source);
     return NULL;
@@ -215,12 +149,8 @@ void perf_source_close(struct perf_source *source)
     if (!source)
         return;
     perf_source_detach(source);
-    unmap_rings(source);
-    for (size_t i = 0; i < source->owner_count; i++)
-        kernel_close(source->owners[i].fd);
-    free(source->owners);
-    free(source->rings);
-    free(source->fds);
+    cpu_rings_close(&source->rings);
+    free(source->events);
     free(source);
 }
 
@@ -234,6 +164,43 @@ const char *perf_source_core_type(const struct perf_source *source)
     return source->hybrid ? source->hybrid->core_type : NULL;
 }
 
+static bool is_cycles(const struct event *event)
+{
+    return event_is(event, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+}
+
+/* Whether it stands for time, and leaves the kernel out though no modifier asked for that. */
+static bool misses_kernel_time(const struct event *event)
+{
+    return !event->scoped && event->attr.exclude_kernel &&
+           (event_is_clock(event) || is_cycles(event));
+}
+
+static uint32_t stack_copy_for(const struct perf_source *source, const struct ring *ring)
+{
+    uint64_t samples = MAX(source->event.attr.sample_freq, 1000) * RING_MS / 1000;
+    return (uint32_t)MAX(SMALLEST_STACK_COPY, MIN(ring->size / samples, LARGEST_STACK_COPY)) & ~7U;
+}
+
+static void keep(struct perf_source *source, int fd, bool samples)
+{
+    *ARRAY_PUSH(source->events, source->event_count) =
+        (struct attached_event){fd, source->thread_count, samples};
+}
+
+static bool attach_event(struct perf_source *source, struct perf_event_attr attr, pid_t tid,
+                         const struct ring_owner *owner, struct error *err)
+{
+    int fd = open_sampling(source, attr, tid, owner->cpu);
+    if (fd < 0 && errno == EACCES)
+        return error_set(err, "cannot sample process %d; run as its user, or as root", tid);
+    if (fd < 0)
+        return errno == ESRCH /* it has ended */ || refused(&source->event, err);
+    keep(source, fd, attr.sample_type & PERF_SAMPLE_STACK_USER);
+    return kernel_redirect(fd, owner->fd) ||
+           error_errno(err, "cannot give %s a ring buffer", source->event.name);
+}
+
 /*
  * At a switch between a thread and a child that inherited all of its events, the kernel swaps the
  * two sets. A child that then ends takes along the thread's progress towards its next sample, so a
@@ -241,111 +208,98 @@ const char *perf_source_core_type(const struct perf_source *source)
  */
 static void keep_events_on(struct perf_source *source, pid_t tid)
 {
-    int fd = open_on_cpu(&dummy, tid, -1);
+    int fd = kernel_open(&dummy_event, tid, -1, -1);
     if (fd >= 0)
-        *ARRAY_PUSH(source->fds, source->fd_count) = fd;
+        keep(source, fd, false);
 }
 
+/*
+ * The kernel tunes a hardware event's period until the rate is met, so the number of samples does
+ * not show time that they missed. A clock beside them does.
+ */
 static bool attach_thread(struct perf_source *source, pid_t tid, bool from_exec, struct error *err)
 {
-    struct perf_event_attr attr = source->event.attr;
-    attr.disabled = attr.enable_on_exec = from_exec;
+    struct perf_event_attr attr = source->event.attr, clock = sampling_in_time(dummy_event);
+    clock.config = PERF_COUNT_SW_CPU_CLOCK;
+    attr.disabled = attr.enable_on_exec = clock.disabled = clock.enable_on_exec = from_exec;
+    bool needs_clock = is_cycles(&source->event) && misses_kernel_time(&source->event), ok = true;
+    source->thread_count++;
     keep_events_on(source, tid);
-    for (size_t i = 0; i < source->owner_count; i++) {
-        int fd = open_on_cpu(&attr, tid, source->owners[i].cpu);
-        if (fd < 0 && errno == EACCES)
-            return error_set(err, "cannot sample process %d; run as its user, or as root", tid);
-        if (fd < 0)
-            return errno == ESRCH /* it has ended */ || refused(&source->event, err);
-        *ARRAY_PUSH(source->fds, source->fd_count) = fd;
-        if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, source->owners[i].fd) != 0)
-            return error_errno(err, "cannot give %s a ring buffer", source->event.name);
+    for (size_t i = 0; ok && i < source->rings.count; i++) {
+        const struct ring_owner *owner = &source->rings.owners[i];
+        attr.sample_stack_user = stack_copy_for(source, &source->rings.rings[i]);
+        ok = attach_event(source, attr, tid, owner, err) &&
+             (!needs_clock || attach_event(source, clock, tid, owner, err));
     }
-    return true;
+    return ok;
 }
 
-bool perf_source_attach(struct perf_source *source, pid_t pid, bool from_exec, struct error *err)
+/* The fewer the CPUs, the larger their rings can be. */
+static bool make_rings(struct perf_source *source, const struct strings *threads, cpu_set_t cpus,
+                       struct error *err)
 {
-    if (from_exec)
-        return attach_thread(source, pid, true, err);
-    /* The list comes first: a thread that is made after its parent was attached inherits. */
-    char pattern[32];
-    snprintf(pattern, sizeof pattern, "/proc/%d/task/*", pid);
-    glob_t threads = {0};
-    bool ok = glob(pattern, 0, NULL, &threads) == 0 ||
-              error_set(err, "cannot sample process %d: there is none", pid);
-    for (size_t i = 0; ok && i < threads.gl_pathc; i++)
-        ok = attach_thread(source, (pid_t)strtol(basename(threads.gl_pathv[i]), NULL, 10), false,
-                           err);
-    globfree(&threads);
+    for (size_t i = 0; i < threads->count; i++) {
+        cpu_set_t allowed;
+        if (kernel_get_affinity((pid_t)strtol(threads->items[i], NULL, 10), &allowed))
+            CPU_OR(&cpus, &cpus, &allowed);
+    }
+    cpu_keep_online(&cpus);
+    if (source->hybrid)
+        pmu_narrow(source->hybrid, &cpus);
+    if (source->event_count == 0 && !CPU_EQUAL(&cpus, &source->rings.cpus))
+        cpu_rings_close(&source->rings);
+    return cpu_rings_add(&source->rings, &cpus, err);
+}
+
+/* The list comes first: a thread that is made after its parent was attached inherits. */
+bool perf_source_attach(struct perf_source *source, pid_t pid, bool from_exec,
+                        const cpu_set_t *cpus, struct error *err)
+{
+    struct strings threads = {0};
+    char *folder = xprintf("/proc/%d/task", pid);
+    kernel_list(folder, &threads);
+    free(folder);
+    bool ok = threads.count > 0 ? make_rings(source, &threads, *cpus, err)
+                                : error_set(err, "cannot sample process %d: there is none", pid);
+    for (size_t i = 0; ok && i < threads.count; i++)
+        ok = attach_thread(source, (pid_t)strtol(threads.items[i], NULL, 10), from_exec, err);
+    strings_free(&threads);
     return ok;
+}
+
+/* Each of a thread's events is enabled while it runs anywhere, and running while on its own CPU. */
+void perf_source_add_gaps(const struct perf_source *source, struct sampling_gaps *gaps)
+{
+    const struct attached_event *event = source->events, *end = event + source->event_count;
+    while (event < end) {
+        uint64_t ran_ns = UINT64_MAX;
+        for (size_t thread = event->thread; event < end && event->thread == thread; event++) {
+            struct {
+                uint64_t value, enabled_ns, running_ns;
+            } times;
+            if (!event->samples || kernel_read(event->fd, &times, sizeof times) != sizeof times)
+                continue;
+            ran_ns = MIN(ran_ns, times.enabled_ns);
+            gaps->watched_ns += times.running_ns;
+        }
+        gaps->ran_ns += ran_ns == UINT64_MAX ? 0 : ran_ns;
+    }
+    for (size_t i = 0; i < source->rings.count; i++) {
+        uint32_t bytes = stack_copy_for(source, &source->rings.rings[i]);
+        gaps->stack_bytes = gaps->stack_bytes ? MIN(gaps->stack_bytes, bytes) : bytes;
+    }
+    gaps->without_kernel = misses_kernel_time(&source->event);
 }
 
 void perf_source_detach(struct perf_source *source)
 {
-    while (source->fd_count > 0)
-        kernel_close(source->fds[--source->fd_count]);
-    for (size_t i = 0; i < source->ring_count; i++)
-        source->rings[i].control->data_tail = source->rings[i].control->data_head;
-}
-
-static void read_sample(struct perf_sink *sink, const struct perf_event_header *record)
-{
-    const struct record_stamp *stamp = (const void *)(record + 1);
-    const uint64_t *word = (const void *)(stamp + 1);
-    struct snapshot snapshot = {
-        .pid = (pid_t)stamp->pid,
-        .tid = (pid_t)stamp->tid,
-        .time_ns = stamp->time_ns,
-        .weight = *word++,
-        .in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
-    };
-    if (*word++ != PERF_SAMPLE_REGS_ABI_NONE) {
-        for (unsigned i = 0; i < REGISTER_COUNT; i++)
-            snapshot.registers[register_at_perf_index(i)] = *word++;
-    }
-    uint64_t room = *word++;
-    snapshot.stack = (const uint8_t *)word;
-    snapshot.stack_address = snapshot.registers[REGISTER_SP];
-    snapshot.stack_size = room ? word[room / sizeof *word] : 0;
-    sink->take(sink->context, &snapshot);
-}
-
-static void read_record(void *context, const struct perf_event_header *record)
-{
-    struct perf_sink *sink = context;
-    const union {
-        struct {
-            pid_t pid, tid;
-            uint64_t start, size, offset;
-        } mapping; /* the path follows */
-        struct {
-            pid_t pid, parent;
-        } task;
-        struct {
-            uint64_t id, count;
-        } lost;
-    } *body = (const void *)(record + 1);
-
-    if (record->type == PERF_RECORD_SAMPLE)
-        read_sample(sink, record);
-    else if (record->type == PERF_RECORD_MMAP)
-        code_map_add(sink->map, body->mapping.pid, body->mapping.start,
-                     body->mapping.start + body->mapping.size, body->mapping.offset,
-                     (const char *)(&body->mapping + 1));
-    else if (record->type == PERF_RECORD_FORK)
-        code_map_fork(sink->map, body->task.parent, body->task.pid);
-    else if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC)
-        code_map_forget(sink->map, body->task.pid);
-    else if (record->type == PERF_RECORD_LOST)
-        sink->lost += body->lost.count;
-    else if (record->type == PERF_RECORD_THROTTLE)
-        sink->throttles++;
-    else if (record->type == PERF_RECORD_EXIT)
-        sink->exits++;
+    while (source->event_count > 0)
+        kernel_close(source->events[--source->event_count].fd);
+    for (size_t i = 0; i < source->rings.count; i++)
+        source->rings.rings[i].control->data_tail = source->rings.rings[i].control->data_head;
 }
 
 void perf_source_read(struct perf_source *source, struct perf_sink *sink)
 {
-    rings_read(source->rings, source->ring_count, clock_now(), read_record, sink);
+    rings_read(source->rings.rings, source->rings.count, clock_now(), perf_record_read, sink);
 }

@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define MAP_RELOAD_NS (10 * MILLISECOND)
-#define WELL_COVERED 0.75
 
 enum { SAMPLES, WEIGHT, TYPE_COUNT };
 
@@ -19,12 +18,8 @@ struct counts {
 };
 
 struct stack_key {
-    uint32_t in_kernel, cut;
+    uint32_t in_kernel, cut; /* an enum cut_cause */
     struct code_address frames[MAX_STACK_DEPTH];
-};
-
-struct faults {
-    uint64_t lost, throttles, exits;
 };
 
 struct sampler {
@@ -33,11 +28,11 @@ struct sampler {
     struct unwinder unwinder;
     struct sample_filter filter;
     struct hash stacks; /* the used part of a stack_key to its counts */
-    struct faults pending, kept, committed;
-    uint64_t samples, cut_samples; /* in the profile */
-    bool misses_mappings;          /* the kernel has not told of all of them */
+    struct sampling_tally pending, kept;
+    struct sampling_gaps gaps; /* of what was committed */
+    bool by_clock;             /* a sample's weight is nanoseconds */
+    bool misses_mappings;      /* the kernel has not told of all of them */
     uint64_t reloaded_ns;
-    struct strings warnings;
     struct profile *profile;
 };
 
@@ -49,38 +44,17 @@ static struct sampler *sampler_of(struct value_type weight, uint64_t period)
         profile_new((struct value_type[]){{"samples", "count"}, weight}, TYPE_COUNT);
     profile->period_type = profile->types[WEIGHT];
     profile->period = (int64_t)period;
+    sampler->by_clock = period > 0;
     profile->time_ns = (int64_t)clock_read(CLOCK_REALTIME);
     return sampler;
 }
 
 static const struct value_type cpu_time = {"cpu", "nanoseconds"};
 
-static void describe_source(struct sampler *sampler, uint64_t asked_hz)
-{
-    const struct event *event = perf_source_event(sampler->source);
-    uint64_t hz = event->attr.sample_freq;
-    struct buffer text = {0};
-    buffer_printf(&text, "Sampled: %s, %s, at %" PRIu64 " Hz", event->name, event_scope(event), hz);
-    if (event_is_hardware(event))
-        buffer_printf(&text, ", precise_ip %u", (unsigned)event->attr.precise_ip);
-    strings_adopt(&sampler->profile->comments, buffer_take(&text));
-    if (hz < asked_hz)
-        strings_adopt(&sampler->warnings,
-                      xprintf("the profile was sampled at %" PRIu64 " Hz, the most that "
-                              "kernel.perf_event_max_sample_rate allows",
-                              hz));
-    const char *core_type = perf_source_core_type(sampler->source);
-    if (core_type)
-        strings_adopt(&sampler->warnings,
-                      xprintf("%s was sampled on the %s cores alone; keep the work there with -pin "
-                              "or taskset",
-                              event->name, core_type));
-}
-
 struct sampler *sampler_new(const struct sampling *sampling, struct error *err)
 {
     uint64_t hz = sampling->hz ? sampling->hz : DEFAULT_SAMPLE_HZ;
-    struct perf_source *source = perf_source_open(sampling->event, hz, err);
+    struct perf_source *source = perf_source_open(sampling->event, hz, sampling->cpus, err);
     if (!source)
         return NULL;
     const struct event *event = perf_source_event(source);
@@ -88,7 +62,7 @@ struct sampler *sampler_new(const struct sampling *sampling, struct error *err)
                                   ? sampler_of(cpu_time, SECOND / event->attr.sample_freq)
                                   : sampler_of((struct value_type){event->name, "count"}, 0);
     sampler->source = source;
-    describe_source(sampler, hz);
+    sampler->gaps.asked_hz = hz;
     return sampler;
 }
 
@@ -110,16 +84,16 @@ void sampler_free(struct sampler *sampler)
     unwinder_free(&sampler->unwinder);
     code_map_free(sampler->map);
     hash_free(&sampler->stacks);
-    strings_free(&sampler->warnings);
     profile_free(sampler->profile);
     free(sampler);
 }
 
-bool sampler_attach(struct sampler *sampler, pid_t pid, enum attach_time when, struct error *err)
+bool sampler_attach(struct sampler *sampler, pid_t pid, enum attach_time when,
+                    const cpu_set_t *cpus, struct error *err)
 {
     bool from_exec = when == ATTACH_BEFORE_EXEC;
     code_map_forget(sampler->map, pid);
-    return (!sampler->source || perf_source_attach(sampler->source, pid, from_exec, err)) &&
+    return (!sampler->source || perf_source_attach(sampler->source, pid, from_exec, cpus, err)) &&
            (from_exec || code_map_load(sampler->map, pid, err));
 }
 
@@ -129,7 +103,7 @@ void sampler_detach(struct sampler *sampler)
         perf_source_detach(sampler->source);
     hash_free(&sampler->stacks);
     sampler->filter = (struct sample_filter){0};
-    sampler->pending = sampler->kept = (struct faults){0};
+    sampler->pending = sampler->kept = (struct sampling_tally){0};
     sampler->reloaded_ns = 0;
 }
 
@@ -170,11 +144,26 @@ static bool reload_mappings(struct sampler *sampler, pid_t pid)
     return code_map_load(sampler->map, pid, &ignored);
 }
 
+static bool is_rejected(const struct sample_filter *filter, const struct snapshot *snapshot)
+{
+    return filter->rejects && filter->rejects(filter->context, snapshot->tid, snapshot->time_ns);
+}
+
+static enum cut_cause cause_of(enum stack_end end, const struct snapshot *snapshot)
+{
+    if (end == STACK_WHOLE)
+        return NOT_CUT;
+    if (end == STACK_PAST_COPY && snapshot->stopped_short)
+        return CUT_AT_UNTOUCHED_PAGE;
+    return end == STACK_PAST_COPY || end == STACK_TOO_DEEP ? CUT_TOO_DEEP : CUT_WITHOUT_TABLES;
+}
+
 void sampler_add(struct sampler *sampler, const struct snapshot *snapshot)
 {
     const struct sample_filter *filter = &sampler->filter;
-    if (filter->rejects && filter->rejects(filter->context, snapshot->tid, snapshot->time_ns))
+    if (is_rejected(filter, snapshot))
         return;
+    sampler->pending.clock_ns += sampler->by_clock ? snapshot->weight : 0;
     struct stack stack;
     unwind(&sampler->unwinder, sampler->map, snapshot, &stack);
     if (stack.end == STACK_UNKNOWN_CODE && reload_mappings(sampler, snapshot->pid))
@@ -190,7 +179,7 @@ void sampler_add(struct sampler *sampler, const struct snapshot *snapshot)
 
     struct stack_key key;
     key.in_kernel = snapshot->in_kernel;
-    key.cut = stack.end != STACK_WHOLE;
+    key.cut = cause_of(stack.end, snapshot);
     for (size_t i = 0; i < stack.depth; i++)
         key.frames[i] = code_map_find(sampler->map, snapshot->pid, stack.addresses[i]);
     size_t size = offsetof(struct stack_key, frames) + stack.depth * sizeof *key.frames;
@@ -210,23 +199,29 @@ static void take_snapshot(void *sampler, const struct snapshot *snapshot)
     sampler_add(sampler, snapshot);
 }
 
+static void take_tick(void *context, const struct snapshot *snapshot)
+{
+    struct sampler *sampler = context;
+    if (!is_rejected(&sampler->filter, snapshot))
+        sampler->pending.clock_ns += snapshot->weight;
+}
+
 void sampler_poll(struct sampler *sampler)
 {
     if (!sampler->source)
         return;
-    struct perf_sink sink = {.map = sampler->map, .take = take_snapshot, .context = sampler};
+    struct perf_sink sink = {sampler->map, take_snapshot, take_tick, sampler, &sampler->pending};
     perf_source_read(sampler->source, &sink);
-    sampler_add_lost(sampler, sink.lost);
-    sampler->pending.throttles += sink.throttles;
-    sampler->pending.exits += sink.exits;
+    sampler->misses_mappings |= sampler->pending.lost > 0;
 }
 
-static void move_faults(struct faults *from, struct faults *to)
+static void move_tally(struct sampling_tally *from, struct sampling_tally *to)
 {
     to->lost += from->lost;
     to->throttles += from->throttles;
     to->exits += from->exits;
-    *from = (struct faults){0};
+    to->clock_ns += from->clock_ns;
+    *from = (struct sampling_tally){0};
 }
 
 static void settle(struct sampler *sampler, bool keep)
@@ -238,7 +233,7 @@ static void settle(struct sampler *sampler, bool keep)
             counts->pending[type] = 0;
         }
     }
-    move_faults(&sampler->pending, keep ? &sampler->kept : &(struct faults){0});
+    move_tally(&sampler->pending, keep ? &sampler->kept : &(struct sampling_tally){0});
 }
 
 void sampler_keep(struct sampler *sampler)
@@ -267,8 +262,8 @@ static void commit_stack(struct sampler *sampler, struct counts *counts, const c
     const struct profile_label label = {.key = BENCHMARK_LABEL, .text = benchmark};
     profile_add_sample(sampler->profile,
                        &(struct profile_sample){stack, depth, &label, 1, counts->kept});
-    sampler->samples += (uint64_t)counts->kept[SAMPLES];
-    sampler->cut_samples += key->cut ? (uint64_t)counts->kept[SAMPLES] : 0;
+    sampler->gaps.samples += (uint64_t)counts->kept[SAMPLES];
+    sampler->gaps.by_cause[key->cut] += (uint64_t)counts->kept[SAMPLES];
 }
 
 void sampler_commit(struct sampler *sampler, const char *benchmark, uint64_t iterations,
@@ -279,76 +274,47 @@ void sampler_commit(struct sampler *sampler, const char *benchmark, uint64_t ite
             commit_stack(sampler, counts, benchmark);
     }
     hash_free(&sampler->stacks);
-    move_faults(&sampler->kept, &sampler->committed);
+    move_tally(&sampler->kept, &sampler->gaps.tally);
+    if (sampler->source)
+        perf_source_add_gaps(sampler->source, &sampler->gaps);
     profile_add_iterations(sampler->profile, benchmark, iterations);
     sampler->profile->duration_ns += (int64_t)duration_ns;
 }
 
-/* All of these go in the profile. A few cut stacks are usual, and not worth a warning. */
-static void report_faults(struct sampler *sampler)
+static void describe_source(struct sampler *sampler, struct strings *warnings)
 {
-    struct strings *warnings = &sampler->warnings;
-    const struct faults *faults = &sampler->committed;
-    if (sampler->samples == 0)
-        strings_add(warnings, "the profile has no samples; run for longer, or raise -profile-hz");
-    if (faults->lost)
-        strings_adopt(warnings, xprintf("%" PRIu64 " samples were lost and %" PRIu64
-                                        " kept; lower -profile-hz",
-                                        faults->lost, sampler->samples));
-    if (faults->throttles)
-        strings_adopt(warnings,
-                      xprintf("the kernel throttled sampling %" PRIu64 " times; lower -profile-hz",
-                              faults->throttles));
-    if (sampler->cut_samples)
-        strings_adopt(sampler->cut_samples * 100 >= sampler->samples ? warnings
-                                                                     : &sampler->profile->comments,
-                      xprintf("%" PRIu64 " of %" PRIu64 " stacks are truncated, under " CUT_FRAME
-                              ": they are too deep, or pass through code without unwinding tables",
-                              sampler->cut_samples, sampler->samples));
-}
-
-/* The clock starts anew on each thread, so one that runs for less than a period has no sample. */
-static void report_short_threads(struct sampler *sampler)
-{
-    enum { LEAST_EXITS = 20, SAMPLES_FOR_EACH = 5 };
-    uint64_t exits = sampler->committed.exits;
-    double period_ms = (double)sampler->profile->period / (double)MILLISECOND;
-    if (period_ms > 0 && exits >= LEAST_EXITS && exits * SAMPLES_FOR_EACH > sampler->samples)
-        strings_adopt(&sampler->warnings,
-                      xprintf("short-lived threads and processes are undercounted: %" PRIu64
-                              " ended, each with up to %g ms that was not sampled, beside %" PRIu64
-                              " samples; raise -profile-hz",
-                              exits, period_ms, sampler->samples));
-}
-
-/* Without the right to sample the kernel, a profile of system calls would look merely sparse. */
-static void report_missing_kernel(struct sampler *sampler)
-{
-    const struct event *event = sampler->source ? perf_source_event(sampler->source) : NULL;
-    if (!event || event->scoped || !event->attr.exclude_kernel || !event_is_clock(event))
-        return;
-    double covered = (double)sampler->samples * (double)sampler->profile->period /
-                     (double)sampler->profile->duration_ns;
-    if (sampler->samples > 0 && covered < WELL_COVERED)
-        strings_adopt(
-            &sampler->warnings,
-            xprintf("the samples cover %.0f%% of the time. The rest was spent waiting, or "
-                    "in the kernel, which only root may sample unless "
-                    "kernel.perf_event_paranoid is 1 or less",
-                    100 * covered));
+    const struct event *event = perf_source_event(sampler->source);
+    sampler->gaps.least_hz = event->attr.sample_freq;
+    sampler->gaps.is_precise = event_is_hardware(event) && event->attr.precise_ip;
+    struct buffer text = {0};
+    buffer_printf(&text, "Sampled: %s, %s, at %" PRIu64 " Hz", event->name, event_scope(event),
+                  sampler->gaps.least_hz);
+    if (event_is_hardware(event))
+        buffer_printf(&text, ", precise_ip %u", (unsigned)event->attr.precise_ip);
+    struct strings comments = {0};
+    strings_adopt(&comments, buffer_take(&text));
+    strings_extend(&comments, &sampler->profile->comments);
+    strings_free(&sampler->profile->comments);
+    sampler->profile->comments = comments;
+    const char *core_type = perf_source_core_type(sampler->source);
+    if (core_type)
+        strings_adopt(warnings, xprintf("%s was sampled on the %s cores alone; keep the work there "
+                                        "with -pin or taskset",
+                                        event->name, core_type));
 }
 
 struct profile *sampler_finish(struct sampler *sampler, struct strings *warnings)
 {
     struct profile *profile = sampler->profile;
-    report_faults(sampler);
-    report_short_threads(sampler);
-    report_missing_kernel(sampler);
-    if (warnings) {
-        profile_code_warnings(profile, SAMPLES, &sampler->warnings);
-        strings_extend(warnings, &sampler->warnings);
-    }
-    strings_extend(&profile->comments, &sampler->warnings);
+    struct strings found = {0};
+    if (sampler->source)
+        describe_source(sampler, &found);
+    sampler->gaps.period_ns = (uint64_t)profile->period;
+    sampler->gaps.duration_ns = (uint64_t)profile->duration_ns;
+    sampling_gaps_describe(&sampler->gaps, &found, &profile->comments);
+    strings_extend(&profile->comments, &found);
+    strings_extend(warnings, &found);
+    strings_free(&found);
     sampler->profile = NULL;
     return profile;
 }

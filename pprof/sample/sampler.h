@@ -10,18 +10,21 @@
 #pragma once
 
 #include "pprof/profile.h"
+#include "pprof/sample/gaps.h"
 #include "pprof/sample/unwind.h"
 
+#include <sched.h>
 #include <sys/types.h>
 
 #define KERNEL_FRAME "[kernel]"
-#define CUT_FRAME "[truncated]"
 
 enum { DEFAULT_SAMPLE_HZ = 1000, SAMPLER_POLL_MS = 4 };
 
 struct sampling {
     const char *event; /* NULL: cycles with a PMU, else cpu-clock */
     uint64_t hz;       /* 0: DEFAULT_SAMPLE_HZ */
+    const cpu_set_t
+        *cpus; /* whose core type samples a named event on a hybrid CPU; NULL: our own */
 };
 
 struct sampler;
@@ -40,8 +43,12 @@ enum attach_time {
     ATTACH_RUNNING,     /* sampling starts now, on all of its threads */
 };
 
-/* Follows the process and the threads and children that it makes. May be called for several. */
-bool sampler_attach(struct sampler *sampler, pid_t pid, enum attach_time when, struct error *err);
+/*
+ * Follows the process and the threads and children that it makes, on these CPUs and on those that
+ * it may use now. May be called for several.
+ */
+bool sampler_attach(struct sampler *sampler, pid_t pid, enum attach_time when,
+                    const cpu_set_t *cpus, struct error *err);
 /* Stops sampling all of them, and drops what was not committed. */
 void sampler_detach(struct sampler *sampler);
 
@@ -73,6 +80,6 @@ void sampler_commit(struct sampler *sampler, const char *benchmark, uint64_t ite
 
 /*
  * Hands over the profile, after which only sampler_free is of use. Adds a sentence to `warnings`
- * for lost, throttled and truncated samples, and for stripped and unoptimized code.
+ * and to the profile's comments for each gap in it, such as lost, throttled and truncated samples.
  */
 struct profile *sampler_finish(struct sampler *sampler, struct strings *warnings);

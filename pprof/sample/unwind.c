@@ -7,7 +7,7 @@
 #include <dwarf.h>
 #include <string.h>
 
-struct cursor {
+struct frame_cursor {
     const struct snapshot *snapshot;
     uint64_t registers[REGISTER_COUNT];
     uint64_t frame_address; /* DWARF's CFA */
@@ -23,7 +23,7 @@ static bool read_word(const struct snapshot *snapshot, uint64_t address, uint64_
     return true;
 }
 
-static bool register_plus(const struct cursor *cursor, uint64_t number, uint64_t offset,
+static bool register_plus(const struct frame_cursor *cursor, uint64_t number, uint64_t offset,
                           uint64_t *value)
 {
     if (number >= REGISTER_COUNT)
@@ -33,7 +33,7 @@ static bool register_plus(const struct cursor *cursor, uint64_t number, uint64_t
 }
 
 /* The value of an operation that takes nothing from the stack. */
-static bool operand(const struct cursor *cursor, const Dwarf_Op *op, uint64_t *value)
+static bool operand(const struct frame_cursor *cursor, const Dwarf_Op *op, uint64_t *value)
 {
     if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
         return register_plus(cursor, op->atom - DW_OP_breg0, op->number, value);
@@ -79,7 +79,7 @@ static bool combine(uint8_t atom, uint64_t *left, uint64_t right)
     }
 }
 
-static bool evaluate(const struct cursor *cursor, const Dwarf_Op *ops, size_t count,
+static bool evaluate(const struct frame_cursor *cursor, const Dwarf_Op *ops, size_t count,
                      uint64_t *result)
 {
     uint64_t stack[16] = {0};
@@ -103,7 +103,7 @@ static bool evaluate(const struct cursor *cursor, const Dwarf_Op *ops, size_t co
 enum recovery { RECOVERED, UNDEFINED, UNREADABLE };
 
 /* Leaves `value` alone unless the caller's register was saved and can be read. */
-static enum recovery recover(const struct cursor *cursor, Dwarf_Frame *frame, int number,
+static enum recovery recover(const struct frame_cursor *cursor, Dwarf_Frame *frame, int number,
                              uint64_t *value)
 {
     Dwarf_Op room[3], *ops;
@@ -125,7 +125,7 @@ static enum recovery recover(const struct cursor *cursor, Dwarf_Frame *frame, in
 }
 
 /* Moves to the caller. At the outermost frame the PC becomes 0. */
-static bool step_by_rules(struct cursor *cursor, Dwarf_Frame *frame)
+static bool step_by_rules(struct frame_cursor *cursor, Dwarf_Frame *frame)
 {
     Dwarf_Op *ops;
     size_t count;
@@ -150,7 +150,7 @@ static bool step_by_rules(struct cursor *cursor, Dwarf_Frame *frame)
     return of_link != UNREADABLE;
 }
 
-static bool step_by_frame_pointer(struct cursor *cursor)
+static bool step_by_frame_pointer(struct frame_cursor *cursor)
 {
     uint64_t *registers = cursor->registers, frame = registers[REGISTER_FP];
     cursor->interrupted = false;
@@ -173,7 +173,7 @@ static bool is_stub(struct code_address code)
 }
 
 /* So do glibc's clone and clone3, whose rules end before their system call. */
-static bool is_bare_system_call(struct code_map *map, const struct cursor *cursor)
+static bool is_bare_system_call(struct code_map *map, const struct frame_cursor *cursor)
 {
     const struct snapshot *snapshot = cursor->snapshot;
     uint64_t top = cursor->registers[REGISTER_SP], word;
@@ -181,7 +181,7 @@ static bool is_bare_system_call(struct code_map *map, const struct cursor *curso
            read_word(snapshot, top, &word) && code_map_find(map, snapshot->pid, word).region;
 }
 
-static bool step_out_of_stub(struct cursor *cursor)
+static bool step_out_of_stub(struct frame_cursor *cursor)
 {
     uint64_t top = cursor->registers[REGISTER_SP];
     cursor->interrupted = false;
@@ -201,7 +201,7 @@ static Dwarf_Frame *rules_at(struct unwinder *unwinder, struct code_address code
     return *frame;
 }
 
-static bool step(struct unwinder *unwinder, struct code_map *map, struct cursor *cursor,
+static bool step(struct unwinder *unwinder, struct code_map *map, struct frame_cursor *cursor,
                  struct code_address code)
 {
     Dwarf_Frame *frame = rules_at(unwinder, code);
@@ -211,20 +211,26 @@ static bool step(struct unwinder *unwinder, struct code_map *map, struct cursor 
                                                              : step_by_frame_pointer(cursor);
 }
 
-static enum stack_end walk(struct unwinder *unwinder, struct code_map *map, struct cursor *cursor,
-                           struct stack *stack)
+static bool is_past_copy(const struct frame_cursor *cursor)
+{
+    const struct snapshot *snapshot = cursor->snapshot;
+    return cursor->registers[REGISTER_SP] > snapshot->stack_address + snapshot->stack_size;
+}
+
+static enum stack_end walk(struct unwinder *unwinder, struct code_map *map,
+                           struct frame_cursor *cursor, struct stack *stack)
 {
     while (cursor->registers[REGISTER_PC] != 0) {
         uint64_t address = cursor->registers[REGISTER_PC] - !cursor->interrupted;
         struct code_address code = code_map_find(map, cursor->snapshot->pid, address);
         if (stack->depth == MAX_STACK_DEPTH)
-            return STACK_CUT;
+            return STACK_TOO_DEEP;
         if (code.region || stack->depth == 0)
             stack->addresses[stack->depth++] = address;
         if (!code.region)
             return STACK_UNKNOWN_CODE;
         if (!step(unwinder, map, cursor, code))
-            return STACK_CUT;
+            return rules_at(unwinder, code) && is_past_copy(cursor) ? STACK_PAST_COPY : STACK_CUT;
     }
     return STACK_WHOLE;
 }
@@ -232,7 +238,7 @@ static enum stack_end walk(struct unwinder *unwinder, struct code_map *map, stru
 void unwind(struct unwinder *unwinder, struct code_map *map, const struct snapshot *snapshot,
             struct stack *stack)
 {
-    struct cursor cursor = {.snapshot = snapshot, .interrupted = true};
+    struct frame_cursor cursor = {.snapshot = snapshot, .interrupted = true};
     memcpy(cursor.registers, snapshot->registers, sizeof cursor.registers);
     stack->depth = 0;
     stack->end = walk(unwinder, map, &cursor, stack);

@@ -14,13 +14,16 @@ struct snapshot {
     uint64_t registers[REGISTER_COUNT]; /* in user space; all 0 if it has none */
     const uint8_t *stack;
     uint64_t stack_address, stack_size;
+    bool stopped_short; /* the copy ends at a page that is not in memory, or at the stack's end */
 };
 
 enum { MAX_STACK_DEPTH = 1024 };
 
 enum stack_end {
     STACK_WHOLE,
-    STACK_CUT,         /* the copy, the depth or the unwinding tables ran out */
+    STACK_PAST_COPY,
+    STACK_TOO_DEEP,    /* for MAX_STACK_DEPTH */
+    STACK_CUT,         /* the unwinding tables ran out */
     STACK_UNKNOWN_CODE /* it leads to an address that the code map lacks */
 };
 

@@ -4,6 +4,7 @@
  */
 #include "pprof/symbols/object_parts.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <dwarf.h>
@@ -116,6 +117,42 @@ static Dwarf_Die full_unit(const struct scope *unit)
         dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
         type == DW_UT_skeleton && split.addr;
     return is_split ? split : unit->entry;
+}
+
+static bool is_zstd(Elf *elf)
+{
+    enum { COMPRESSED_WITH_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which glibc has from 2.37 */
+    GElf_Chdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_WITH_ZSTD)
+            return true;
+    return false;
+}
+
+/* libdw reads zstd from 0.189, if built with it, and a .dwp from 0.191. */
+bool object_check_debug_info(struct object *object, uint64_t address, struct error *err)
+{
+    const struct scope *unit = scope_at(all_units(object), address);
+    Elf *elf = object->debug.elf ? object->debug.elf : object->main.elf;
+    if (!object_has_debug_info(object) && elf_has_dwarf(elf) && is_zstd(elf))
+        return error_set(err,
+                         "the debug information of %s is compressed with zstd, which this libdw "
+                         "cannot read, so lines and inlined functions are missing; run `objcopy "
+                         "--decompress-debug-sections` on it, or build with -gz=zlib",
+                         object->path);
+    uint8_t type;
+    if (!unit || dwarf_cu_info(unit->entry.cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_skeleton || full_unit(unit).addr != unit->entry.addr)
+        return true;
+    char *package = xprintf("%s.dwp", object->path);
+    error_format(err,
+                 "%s was built with -gsplit-dwarf, and %s, so inlined functions are missing; "
+                 "keep the .dwo files where the compiler put them, or build without that flag",
+                 object->path,
+                 file_content(package) == FILE_ELF ? "its .dwp needs libdw 0.191 or later"
+                                                   : "a .dwo file is gone or is of another build");
+    free(package);
+    return false;
 }
 
 static void index_functions(struct debug_info *info, struct scope *unit, Dwarf_Die *parent,

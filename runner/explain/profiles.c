@@ -55,8 +55,13 @@ void job_profiles_take(struct job_profiles *profiles, const struct job *job,
     const struct target_type *type = job->program->type;
     struct error why;
     take_counts(profiles, job, timing);
-    profiles->samples = cpu_profile_job(job, timing, &(struct sampling){.hz = SAMPLE_HZ},
-                                        (struct benchtime){.ns = SAMPLE_MS * MILLISECOND}, &why);
+    struct strings gaps = {0};
+    profiles->samples =
+        cpu_profile_job(job, timing, &(struct sampling){.hz = SAMPLE_HZ},
+                        (struct benchtime){.ns = SAMPLE_MS * MILLISECOND}, &gaps, &why);
+    for (size_t i = 0; i < gaps.count; i++)
+        strings_adopt(&profiles->notes, xprintf("in the samples of the time, %s", gaps.items[i]));
+    strings_free(&gaps);
     if (!profiles->samples)
         note_lack(profiles, "samples of the time", &why);
     if (allocations_per_op <= 0 || !type->has_harness)

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "counters/pmu/event.h"
+#include "pprof/symbolize.h"
 #include "runner/instruments/cpu_profile_log.h"
 #include "runner/target/pace.h"
 #include "runner/target/worker.h"
@@ -86,9 +87,9 @@ static bool on_attach(void *state, pid_t pid, struct error *err)
 {
     struct profiler *profiler = state;
     const struct target_type *type = profiler->job->program->type;
-    return type->has_harness ||
-           sampler_attach(profiler->sampler, pid,
-                          type->foreign ? ATTACH_RUNNING : ATTACH_BEFORE_EXEC, err);
+    return type->has_harness || sampler_attach(profiler->sampler, pid,
+                                               type->foreign ? ATTACH_RUNNING : ATTACH_BEFORE_EXEC,
+                                               &profiler->job->cpus, err);
 }
 
 /* Attaching only now spares the set-up, and still finds the threads that it started. */
@@ -103,7 +104,8 @@ static bool on_entered(void *state, struct target *target, struct error *err)
                          err))
         return false;
     worker_share(target, WIRE_SLOT_SAMPLES, profiler->log.fd);
-    return sampler_attach(profiler->sampler, profiler->pid, ATTACH_RUNNING, err);
+    return sampler_attach(profiler->sampler, profiler->pid, ATTACH_RUNNING, &profiler->job->cpus,
+                          err);
 }
 
 static void on_poll(void *state)
@@ -160,7 +162,7 @@ static bool begin(void *state, struct job *job, struct error *err)
 
 struct profile *cpu_profile_job(const struct job *job, const struct timing *timing,
                                 const struct sampling *sampling, struct benchtime benchtime,
-                                struct error *err)
+                                struct strings *warnings, struct error *err)
 {
     const struct target_type *type = job->program->type;
     if (type->own_profile) {
@@ -176,7 +178,7 @@ struct profile *cpu_profile_job(const struct job *job, const struct timing *timi
     observe(profiler, &launch);
     if (begin(profiler, &own, err) && target_pass(job, launch, benchtime, err)) {
         commit(profiler);
-        profile = sampler_finish(profiler->sampler, NULL);
+        profile = sampler_finish(profiler->sampler, warnings);
     }
     profiler_free(profiler);
     return profile;
@@ -205,6 +207,10 @@ static bool finish(void *state, struct profile_file *file, struct notes *notes, 
     }
     struct strings warnings = {0};
     *file = (struct profile_file){profiler->path, sampler_finish(profiler->sampler, &warnings)};
+    size_t sampling_warnings = warnings.count;
+    profile_code_warnings(file->profile, 0, &warnings);
+    for (size_t i = sampling_warnings; i < warnings.count; i++)
+        strings_add(&file->profile->comments, warnings.items[i]);
     for (size_t i = 0; i < warnings.count; i++)
         notes_warn(notes, "%s.", warnings.items[i]);
     strings_free(&warnings);
@@ -226,7 +232,9 @@ enum instrument_status cpu_profile_instrument(const struct run_options *options,
         return INSTRUMENT_MISUSED;
     if (!file_check_writable(wanted->cpu_path, err))
         return INSTRUMENT_FAILED;
-    struct profiler *profiler = profiler_new(&(struct sampling){wanted->event, wanted->hz}, err);
+    cpu_set_t pinned;
+    struct sampling sampling = {wanted->event, wanted->hz, pinned_cpus(options, &pinned)};
+    struct profiler *profiler = profiler_new(&sampling, err);
     if (!profiler)
         return INSTRUMENT_FAILED;
     profiler->path = wanted->cpu_path;

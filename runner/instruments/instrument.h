@@ -37,6 +37,16 @@ typedef enum instrument_status instrument_maker(const struct run_options *option
 
 instrument_maker counting_instrument, cpu_profile_instrument, heap_instrument;
 
+/* Before there is a job: `room` with the CPU of -pin in it, or NULL without that flag. */
+static inline const cpu_set_t *pinned_cpus(const struct run_options *options, cpu_set_t *room)
+{
+    if (options->pin == NOT_PINNED)
+        return NULL;
+    CPU_ZERO(room);
+    CPU_SET((size_t)options->pin, room);
+    return room;
+}
+
 enum { MAX_INSTRUMENTS = 3 };
 
 /* All that the options ask for. Each function calls its namesake in each instrument. */

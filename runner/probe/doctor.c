@@ -37,7 +37,6 @@ static size_t count_slots(const struct pmu *pmu)
     struct error ignored;
     struct members members = {0};
     event_parse("instructions", &event, &ignored);
-    pmu_aim(pmu, &event);
     while (members.count < MAX_GROUP) {
         members.events[members.count++] = &event;
         if (!pmu_fits(pmu, &members))
@@ -53,13 +52,31 @@ static void check_pmu(const struct pmu *pmu, struct checkup *out)
             count_slots(pmu));
     else
         row(out, "PMU", "no: %s", pmu->why_not.text);
-    if (pmu->core_type)
-        row(out, "core type", "%s, %d CPUs of a hybrid; -pin chooses another", pmu->core_type,
-            CPU_COUNT(&pmu->cpus));
+    struct core_type types[CORE_TYPES];
+    size_t count = cpu_core_types(NULL, types);
+    for (size_t i = 0; i < count; i++)
+        row(out, types[i].name, "%d CPUs of a hybrid; %s", CPU_COUNT(&types[i].cpus),
+            i > 0        ? "-pin runs a benchmark there"
+            : count == 1 ? "all work runs there"
+                         : "benchmarks run there. Commands and servers run on any core, and their "
+                           "counts are summed");
     if (libpfm_cpu())
-        row(out, "event names", "generic, raw, and libpfm4's for %s", libpfm_cpu());
+        row(out, "event names", "generic, sysfs, raw, and libpfm4's for %s", libpfm_cpu());
     else
-        row(out, "event names", "generic and raw; a newer libpfm4 may know this CPU's own");
+        row(out, "event names",
+            "generic, sysfs and raw. libpfm4 does not know this CPU: spell its "
+            "own events as cpu/event=0x..,umask=0x../");
+}
+
+static void check_topdown(const struct pmu *pmu, struct checkup *out)
+{
+    struct plan plan;
+    plan_make(&plan, &(struct event_list){.topdown = true}, pmu);
+    if (plan.counters[0].origin == FROM_PMU)
+        row(out, "topdown", "%-10s as %s and three more", "pmu", topdown_units[0]);
+    else
+        row(out, "topdown", "no: %s", pmu->usable ? plan.counters[0].why_not : "needs the PMU");
+    plan_free(&plan);
 }
 
 static void check_counter(const char *name, const struct pmu *pmu, struct checkup *out)
@@ -90,6 +107,7 @@ static void check_counting(const struct pmu *pmu, struct checkup *out)
     check_pmu(pmu, out);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         check_counter(names[i], pmu, out);
+    check_topdown(pmu, out);
 }
 
 /* The highest precise_ip with which the event opens for sampling; else -1, and errno says why. */
@@ -115,15 +133,15 @@ static bool check_sampler(const char *name, const struct pmu *pmu, const char *u
     struct event event;
     struct error why_not;
     event_parse(name, &event, &why_not);
-    pmu_aim(pmu, &event);
+    pmu_aim(pmu, &event, &why_not);
     int precision = sampling_precision(&event);
     if (precision < 0 && errno == EOPNOTSUPP) {
         row(out, name, "no: this PMU counts, but raises no interrupts");
     } else if (precision < 0) {
         pmu_explain_refusal(&event, errno, &why_not);
         row(out, name, "no: %s", why_not.text);
-    } else if (event_is_hardware(&event)) {
-        row(out, name, "yes, with precise_ip=%d%s", precision, use);
+    } else if (precision > 0) {
+        row(out, name, "yes%s; -profile-event takes up to :%.*s", use, precision, "ppp");
     } else {
         row(out, name, "yes%s", use);
     }
@@ -136,7 +154,8 @@ static void check_sampling(const struct pmu *pmu, struct checkup *out)
     out->section = "Sampling";
     if (!pmu->usable)
         row(out, "cycles", "no: needs the PMU");
-    bool cycles = pmu->usable && check_sampler("cycles", pmu, used, out);
+    bool cycles = pmu->usable && check_sampler("cycles", pmu, pmu->core_type ? "" : used, out) &&
+                  !pmu->core_type;
     bool clock = check_sampler("cpu-clock", pmu, cycles ? "" : used, out);
     row(out, "timer signal", "yes, for benchmarks, at the kernel's tick rate%s",
         cycles || clock ? "" : used);

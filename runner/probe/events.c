@@ -1,8 +1,7 @@
-/* Goes through cperf's own names and libpfm4's. */
+/* Goes through cperf's own names, the kernel's and libpfm4's. */
 #include "runner/probe/events.h"
 
 #include "base/memory.h"
-#include "counters/pmu/pfm.h"
 #include "counters/pmu/plan.h"
 
 struct event_search {
@@ -26,24 +25,23 @@ struct regexp *event_filter_new(const char *pattern, struct error *err)
     return regexp;
 }
 
-static bool add_event(struct event_catalog *catalog, const char *name, const char *description,
-                      struct error *err)
+static void add_event(struct event_catalog *catalog, const char *name, const char *description)
 {
     struct event event;
-    if (!event_parse(name, &event, err))
-        return false;
+    struct error why_not;
     const struct pmu *pmu = pmu_find(NULL);
-    if (event_is_hardware(&event) && !pmu->usable)
+    /* An event of the kernel's may lack a term, or have one that is newer than cperf. */
+    bool parses = event_parse(name, &event, &why_not);
+    if (parses && event_is_hardware(&event) && !pmu->usable)
         notes_add(&catalog->notes, "no hardware event opens: %s", pmu->why_not.text);
-    struct counter counter = counter_choose(&event, pmu);
+    struct counter counter = parses ? counter_choose(&event, pmu) : (struct counter){0};
     *ARRAY_PUSH(catalog->items, catalog->count) = (struct catalog_entry){
-        .name = xstrdup(event.name),
+        .name = xstrdup(name),
         .description = xstrndup(description, strcspn(description, "\n")),
         .opens = counter.origin == FROM_PMU || counter.origin == FROM_SOFTWARE,
         .source = origin_name(counter.origin),
     };
     free(counter.why_not);
-    return true;
 }
 
 static void visit(void *context, const char *name, const char *description)
@@ -55,20 +53,20 @@ static void visit(void *context, const char *name, const char *description)
     if (!matches || strings_has(&search->seen, name))
         return;
     strings_add(&search->seen, name);
-    search->failed = !add_event(search->catalog, name, description, search->err);
+    add_event(search->catalog, name, description);
 }
 
 bool event_catalog_probe(struct regexp *filter, const char *pattern, struct event_catalog *catalog,
                          struct error *err)
 {
     struct event_search search = {.filter = filter, .catalog = catalog, .err = err};
-    catalog_visit(visit, &search);
-    libpfm_visit(visit, &search);
+    event_visit(visit, &search);
     strings_free(&search.seen);
     if (search.failed || catalog->count > 0)
         return !search.failed;
     error_format(err, "no event matches \"%s\"", pattern);
-    event_suggest(pattern, err);
+    if (!event_suggest(pattern, err))
+        error_format(err, "%s; `cperf events` lists the names", err->text);
     return false;
 }
 

@@ -1,6 +1,7 @@
 /* Event names. The expected codes are those of perf_event_open(2) and the vendors' manuals. */
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "counters/pmu/event_list.h"
 #include "counters/pmu/pfm.h"
 #include "tests/unit.h"
 
@@ -41,7 +42,7 @@ static void assert_list(const char *text, const char *names)
     struct buffer got = {0};
     assert_true(event_list_parse(text, &list, &err));
     for (size_t i = 0; i < list.count; i++)
-        buffer_printf(&got, "%s%s", i ? " " : "", list.items[i].name);
+        buffer_printf(&got, "%s%s", i ? " " : "", list.items[i].event.name);
     assert_string_equal(buffer_text(&got), names);
     buffer_free(&got);
     event_list_free(&list);
@@ -87,7 +88,7 @@ TEST(a_bad_list_is_refused_with_its_cause)
     assert_refused("cycels", "did you mean cycles");
     assert_refused("cycles,L1-dcache-misses", "L1-dcache-load-misses");
     assert_refused("defualt", "did you mean default");
-    assert_refused("cycles:pp", "use :u, :k or :uk");
+    assert_refused("cycles:x", "use :u, :k or :uk");
     assert_refused("cycles:", "use :u, :k or :uk");
     assert_refused("iTLB-stores", "\"iTLB-stores\"");
     assert_refused("r12345678901234567", "\"r12345678901234567\"");
@@ -95,6 +96,12 @@ TEST(a_bad_list_is_refused_with_its_cause)
     assert_refused("", "missing");
     assert_refused("cycles instructions", "not one word");
     assert_refused("none,cycles", "beside other events");
+}
+
+TEST(a_cpu_that_libpfm_does_not_know_is_named_as_the_cause)
+{
+    assert_refused("mem_load_retired.l3_miss", "libpfm4 does not know this CPU");
+    assert_refused("mem_load_retired.l3_miss", "cpu/event=");
 }
 
 TEST(lists_and_names_have_limits)
@@ -124,6 +131,26 @@ TEST(an_offcore_event_keeps_its_second_register)
     struct event event = parsed("OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE");
     assert_int_equal(event.attr.config, 0x01b7);
     assert_int_equal(event.attr.config1, 0x10001);
+}
+
+TEST(sapphire_rapids_events_have_the_codes_of_intels_tables)
+{
+    assert_encoding("topdown.slots", 4, 0x400);
+    assert_encoding("topdown.bad_spec_slots", 4, 0x4a4);
+    assert_encoding("TOPDOWN:BACKEND_BOUND_SLOTS", 4, 0x2a4);
+    assert_encoding("topdown.br_mispredict_slots", 4, 0x8a4);
+    assert_encoding("topdown.memory_bound_slots:k", 4, 0x10a4);
+    assert_encoding("inst_retired.any", 4, 0xc0);
+    assert_encoding("arith.idiv_active", 4, 0x10008b0);
+    assert_encoding("ARITH:IDIV_ACTIVE:c=2", 4, 0x20008b0);
+    assert_encoding("uops_retired.ms", 4, 0x4c2);
+    assert_int_equal(parsed("uops_retired.ms").attr.config1, 8);
+}
+
+TEST(ice_lake_events_have_the_codes_of_intels_tables)
+{
+    assert_encoding("topdown.backend_bound_slots", 4, 0x2a4);
+    assert_encoding("mem_load_misc_retired.uc", 4, 0x4d4);
 }
 
 TEST(zen_3_events_encode)
@@ -175,6 +202,7 @@ int main(void)
         cmocka_unit_test(modifiers_choose_the_scope),
         cmocka_unit_test(lists_expand_sets_and_drop_repeats),
         cmocka_unit_test(a_bad_list_is_refused_with_its_cause),
+        cmocka_unit_test(a_cpu_that_libpfm_does_not_know_is_named_as_the_cause),
         cmocka_unit_test(lists_and_names_have_limits),
     };
     const struct CMUnitTest skylake[] = {
@@ -184,14 +212,19 @@ int main(void)
     };
     const struct CMUnitTest sapphire_rapids[] = {
         cmocka_unit_test(intel_events_encode),
+        cmocka_unit_test(sapphire_rapids_events_have_the_codes_of_intels_tables),
         cmocka_unit_test(every_listed_name_parses),
     };
+    const struct CMUnitTest ice_lake[] = {
+        cmocka_unit_test(ice_lake_events_have_the_codes_of_intels_tables)};
     const struct CMUnitTest zen_3[] = {cmocka_unit_test(zen_3_events_encode)};
     int failures = 0;
     if (is_child_on("a_cpu_of_tomorrow", &failures))
         return cmocka_run_group_tests(unknown, NULL, NULL);
     if (is_child_on("skl", &failures))
         return cmocka_run_group_tests(skylake, NULL, NULL);
+    if (is_child_on("icx", &failures))
+        return cmocka_run_group_tests(ice_lake, NULL, NULL);
     if (is_child_on("spr", &failures))
         return cmocka_run_group_tests(sapphire_rapids, NULL, NULL);
     if (is_child_on("amd64_fam19h_zen3", &failures))

@@ -34,8 +34,8 @@ TEST(each_setting_is_read_both_ways)
         {"SMT", CPUS "smt/active", "0", "1", "smt/control"},
         {"load", "/proc/loadavg", "0.08 3.00 3.00 1/99 7", "2.50 0.10 0.10 3/99 7", "2.50"},
         {"CPU quota", "/sys/fs/cgroup/cpu.max", "max 100000", "150000 100000", "1.5 CPUs"},
-        {"hypervisor", "/proc/cpuinfo", "cpu\nflags : fpu", "cpu\nflags : fpu hypervisor",
-         "guests"},
+        {"hypervisor", "/proc/cpuinfo", "GenuineIntel\nflags : fpu",
+         "GenuineIntel\nflags : fpu hypervisor", "guests"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         fake_reset();

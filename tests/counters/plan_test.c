@@ -1,6 +1,6 @@
 /* The PMU probe, origins and groups, on machines that the fake kernel stands in for. */
 #include "counters/pmu/plan.h"
-#include "tests/counters/fake_kernel.h"
+#include "tests/counters/fake_machines.h"
 #include "tests/unit.h"
 
 static struct pmu pmu;
@@ -11,7 +11,7 @@ static void make_plan(const char *text, const cpu_set_t *cpus)
     struct event_list events = {0};
     struct error err;
     assert_true(event_list_parse(text, &events, &err));
-    pmu_probe(cpus, &pmu);
+    pmu_probe(cpus, &pmu, 1);
     plan_free(&plan);
     plan_make(&plan, &events, &pmu);
     event_list_free(&events);
@@ -82,7 +82,7 @@ TEST(a_few_instructions_too_many_are_no_lie)
 TEST(a_pmu_without_a_free_slot_or_with_short_reads_is_absent)
 {
     fake_reset();
-    fake.taken = fake.slots;
+    fake.watchdogs = fake.pmus[0].general;
     assert_no_pmu("no free counter");
     fake_reset();
     fake.short_reads = true;
@@ -110,7 +110,7 @@ TEST(cycles_and_instructions_share_a_group_wherever_they_stand)
 TEST(a_slot_that_the_watchdog_holds_is_not_planned_with)
 {
     fake_reset();
-    fake.taken = 1;
+    fake.watchdogs = 1;
     make_plan("default", NULL);
     assert_plan("pmu0 pmu0 pmu0 pmu1");
 }
@@ -124,6 +124,15 @@ TEST(a_split_parts_cycles_and_instructions_last)
     assert_true(plan_split(&plan, 0));
     assert_plan("pmu1 pmu2 pmu1 pmu0");
     assert_false(plan_split(&plan, 0));
+}
+
+TEST(a_split_never_parts_a_group_in_braces)
+{
+    fake_reset();
+    make_plan("r1,{r2,r3,r4}", NULL);
+    assert_true(plan_split(&plan, 0));
+    assert_plan("pmu0 pmu1 pmu1 pmu1");
+    assert_false(plan_split(&plan, 1));
 }
 
 TEST(a_ratio_needs_one_scope)
@@ -154,32 +163,25 @@ TEST(what_happens_in_the_kernel_never_comes_from_a_user_only_event)
     assert_plan("rusage rusage rusage none none none none");
 }
 
-static void become_hybrid(uint32_t working_type, size_t working_cpu)
-{
-    fake_reset_hybrid();
-    fake.core_type = working_type;
-    fake.core_cpu = working_cpu;
-}
-
 TEST(a_hybrid_cpu_is_counted_on_its_fast_cores)
 {
-    become_hybrid(4, 0);
+    fake_alder_lake();
     make_plan("cycles,LLC-loads,rc0", NULL);
     assert_plan("pmu0 pmu0 pmu0");
     assert_string_equal(pmu.core_type, "cpu_core");
     assert_int_equal(CPU_COUNT(&fake.affinity), 8);
     cpu_set_t cpus = fake.affinity;
     pmu_narrow(&pmu, &cpus);
-    assert_int_equal(CPU_COUNT(&cpus), 4);
-    assert_true(CPU_ISSET(7, &cpus) && !CPU_ISSET(3, &cpus));
+    assert_int_equal(CPU_COUNT(&cpus), 6);
+    assert_true(CPU_ISSET(5, &cpus) && !CPU_ISSET(6, &cpus));
 }
 
 TEST(work_pinned_to_an_efficiency_core_is_counted_there)
 {
-    become_hybrid(10, 5);
+    fake_alder_lake();
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
-    CPU_SET(5, &cpus);
+    CPU_SET(6, &cpus);
     make_plan("instructions,LLC-loads,rc0", &cpus);
     assert_plan("pmu0 pmu0 pmu0");
     assert_string_equal(pmu.core_type, "cpu_atom");
@@ -208,6 +210,7 @@ int main(void)
         cmocka_unit_test(cycles_and_instructions_share_a_group_wherever_they_stand),
         cmocka_unit_test(a_slot_that_the_watchdog_holds_is_not_planned_with),
         cmocka_unit_test(a_split_parts_cycles_and_instructions_last),
+        cmocka_unit_test(a_split_never_parts_a_group_in_braces),
         cmocka_unit_test(a_ratio_needs_one_scope),
         cmocka_unit_test(what_happens_in_the_kernel_never_comes_from_a_user_only_event),
         cmocka_unit_test(a_hybrid_cpu_is_counted_on_its_fast_cores),

@@ -1,6 +1,6 @@
 /* What the runner makes of counts, on machines that the fake kernel stands in for. */
 #include "runner/instruments/counting/tally.h"
-#include "tests/counters/fake_kernel.h"
+#include "tests/counters/fake_machines.h"
 #include "tests/unit.h"
 
 #include <unistd.h>
@@ -14,7 +14,7 @@ static double value_of(const struct result *result, const char *unit)
 
 TEST(a_job_on_a_hybrid_cpu_keeps_to_one_core_type)
 {
-    fake_reset_hybrid();
+    fake_alder_lake();
     const struct run_options options = {.pin = NOT_PINNED};
     struct job job = {.program =
                           &(struct program){.type = &(struct target_type){.has_harness = true}},
@@ -25,8 +25,8 @@ TEST(a_job_on_a_hybrid_cpu_keeps_to_one_core_type)
     struct error err;
     assert_int_equal(counting_instrument(&options, &counting, &err), INSTRUMENT_OK);
     assert_true(counting.begin(counting.state, &job, &err));
-    assert_int_equal(CPU_COUNT(&job.cpus), 4);
-    assert_int_equal(job.threads, 4);
+    assert_int_equal(CPU_COUNT(&job.cpus), 6);
+    assert_int_equal(job.threads, 6);
 
     CPU_ZERO(&job.cpus);
     CPU_SET(6, &job.cpus);
@@ -60,6 +60,7 @@ static int count_running(const char *events, cpu_set_t cpus, int later_refusal,
     assert_int_equal(instruments_make(&instruments, &options, &err), INSTRUMENT_OK);
     assert_true(instruments_begin(&instruments, &job, &err));
     fake.refusal = later_refusal;
+    fake.others_affinity = cpus;
     runs = 0;
     assert_true(target_pass(&job, instruments_observe(&instruments), options.benchtime, &err));
     assert_true(instruments_report(&instruments, &(struct timing){.iterations = 10}, result, &err));
@@ -73,13 +74,13 @@ static int count_running(const char *events, cpu_set_t cpus, int later_refusal,
 
 TEST(counts_on_an_efficiency_core_say_so)
 {
-    fake_reset_hybrid();
+    fake_alder_lake();
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
     CPU_SET(6, &cpus);
     struct result result = {0};
     struct buffer sources = {0};
-    assert_int_equal(count_running("default,r1", cpus, 0, &result, &sources), 2);
+    assert_int_equal(count_running("default,r1,r2,r3,r4", cpus, 0, &result, &sources), 2);
     assert_true(value_of(&result, "instructions/op") == 2.0 * TRIAL_TRIPS / 10);
     assert_true(value_of(&result, "branch-misses/op") == 20);
     assert_true(value_of(&result, "insn/cycle") == 2);
@@ -88,16 +89,34 @@ TEST(counts_on_an_efficiency_core_say_so)
     buffer_free(&sources);
 }
 
-TEST(a_running_process_on_both_core_types_is_not_counted_in_part)
+TEST(work_on_both_core_types_is_summed_where_the_event_means_the_same)
 {
-    fake_reset_hybrid();
+    fake_alder_lake();
     struct result result = {0};
     struct buffer sources = {0};
-    count_running("cycles,instructions", fake.affinity, 0, &result, &sources);
-    assert_int_equal(result.count, 1);
-    assert_true(value_of(&result, "est-cycles/op") > 0);
+    assert_int_equal(count_running("instructions,rc0,faults", fake.affinity, 0, &result, &sources),
+                     1);
+    assert_int_equal(result.count, 2);
+    assert_true(value_of(&result, "instructions/op") == 2.0 * TRIAL_TRIPS / 10);
+    assert_true(value_of(&result, "faults/op") == TRIAL_TRIPS / 10.0);
+    assert_contains(buffer_text(&sources), "instructions/op: pmu user cpu_core+cpu_atom\n");
+    assert_contains(result.notes.items[0].text, "rc0/op is left out: the work may run on several");
     result_free(&result);
     buffer_free(&sources);
+}
+
+TEST(a_command_on_a_hybrid_cpu_runs_where_it_would_have)
+{
+    fake_alder_lake();
+    const struct run_options options = {.pin = NOT_PINNED};
+    const struct program program = {.type = &(struct target_type){.fresh_process = true}};
+    struct job job = {.program = &program, .options = &options, .cpus = fake.affinity};
+    struct instrument counting = {0};
+    struct error err;
+    assert_int_equal(counting_instrument(&options, &counting, &err), INSTRUMENT_OK);
+    assert_true(counting.begin(counting.state, &job, &err));
+    assert_int_equal(CPU_COUNT(&job.cpus), FAKE_CPUS);
+    counting.free(counting.state);
 }
 
 TEST(a_process_that_refuses_events_still_gives_its_usage)
@@ -121,7 +140,7 @@ TEST(traced_instructions_say_their_cpu_and_give_an_estimated_ratio)
     struct result result = {0};
     struct error err;
     assert_true(tally_init(&tally, &options, &err));
-    assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
+    assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL, false), &err));
     tally_take_usage(&tally, &(struct amounts){.of[AMOUNT_CPU_NS] = 100}, 2.5);
     tally_take_traced(&tally, &(struct trace_result){.instructions = 900});
     tally_report(&tally, &result);
@@ -141,7 +160,7 @@ TEST(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count)
     struct result result = {0};
     struct error err;
     assert_true(tally_init(&tally, &options, &err));
-    assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL), &err));
+    assert_true(tally_plan(&tally, tally_find_pmu(&tally, NULL, false), &err));
     tally_forgo_groups(&tally, "this test wants getrusage");
     tally_take_usage(&tally, &(struct amounts){0}, 2.5);
     tally_report(&tally, &result);
@@ -156,7 +175,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_on_a_hybrid_cpu_keeps_to_one_core_type),
         cmocka_unit_test(counts_on_an_efficiency_core_say_so),
-        cmocka_unit_test(a_running_process_on_both_core_types_is_not_counted_in_part),
+        cmocka_unit_test(work_on_both_core_types_is_summed_where_the_event_means_the_same),
+        cmocka_unit_test(a_command_on_a_hybrid_cpu_runs_where_it_would_have),
         cmocka_unit_test(a_process_that_refuses_events_still_gives_its_usage),
         cmocka_unit_test(traced_instructions_say_their_cpu_and_give_an_estimated_ratio),
         cmocka_unit_test(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count),

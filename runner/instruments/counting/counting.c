@@ -8,33 +8,24 @@
 struct counting {
     const struct run_options *options;
     const struct job *job;
-    const struct pmu *pmu; /* that the plan is for */
     struct tally tally;
     struct counting_pass pass;
-    bool rides; /* on the timed pass */
+    bool rides;           /* on the timed pass */
+    bool seldom_switches; /* as the job's last count showed */
     struct notes job_notes;
     struct tracing tracing;
 };
 
 static bool plan_for(struct counting *counting, const struct pmu *pmu, struct error *err)
 {
-    if (pmu == counting->pmu)
-        return true;
-    counting->pmu = pmu;
-    return tally_plan(&counting->tally, pmu, err);
+    return pmu == counting->tally.pmu || tally_plan(&counting->tally, pmu, err);
 }
 
-/* cperf can neither move such a process to one core type, nor start it again. */
-static bool plan_for_foreign(struct counting *counting, const struct pmu *pmu, bool straddles,
-                             struct error *err)
+static bool plan_for_foreign(struct counting *counting, const struct pmu *pmu, struct error *err)
 {
-    static const struct pmu straddled = {
-        .why_not = {"the process moves between the core types of a hybrid CPU; keep it on one "
-                    "with taskset"}};
     counting->tally.without_tracer = "without a PMU only the tracer could count this, and cperf "
                                      "traces only processes that it started";
-    counting->pmu = NULL;
-    return plan_for(counting, straddles ? &straddled : pmu, err);
+    return tally_plan(&counting->tally, pmu, err);
 }
 
 /* Only the tracer counts exactly enough to take a short run from a long one. */
@@ -46,29 +37,34 @@ static bool plan_for_opaque(struct counting *counting, struct error *err)
     return plan_for(counting, &unused, err);
 }
 
+/* A harness reads one group, and so one PMU. */
+static void keep_to_core_type(struct counting *counting, const struct pmu *pmu, struct job *job)
+{
+    cpu_set_t narrowed = job->cpus;
+    pmu_narrow(pmu, &narrowed);
+    if (CPU_EQUAL(&narrowed, &job->cpus))
+        return;
+    notes_add(&counting->job_notes,
+              "this CPU is hybrid, so benchmarks run on its %d %s CPUs; -pin chooses another",
+              CPU_COUNT(&narrowed), pmu->core_type);
+    job->cpus = narrowed;
+    if (job->options->cpus.count == 0)
+        job->threads = (unsigned)CPU_COUNT(&narrowed);
+}
+
 static bool begin(void *state, struct job *job, struct error *err)
 {
     struct counting *counting = state;
     const struct target_type *type = job->program->type;
     counting->job = job;
+    counting->seldom_switches = false;
     counting->tally.unit_prefix = type->unit_prefix;
     if (type->opaque)
         return plan_for_opaque(counting, err);
-    const struct pmu *pmu = tally_find_pmu(&counting->tally, &job->cpus);
-    cpu_set_t narrowed = job->cpus;
-    pmu_narrow(pmu, &narrowed);
-    bool straddles = !CPU_EQUAL(&narrowed, &job->cpus);
-    if (type->foreign)
-        return plan_for_foreign(counting, pmu, straddles, err);
-    if (straddles) {
-        notes_add(&counting->job_notes,
-                  "this CPU is hybrid, so benchmarks run on its %d %s CPUs; -pin chooses another",
-                  CPU_COUNT(&narrowed), pmu->core_type);
-        job->cpus = narrowed;
-        if (job->options->cpus.count == 0)
-            job->threads = (unsigned)CPU_COUNT(&narrowed);
-    }
-    return plan_for(counting, pmu, err);
+    const struct pmu *pmu = tally_find_pmu(&counting->tally, &job->cpus, !type->has_harness);
+    if (type->has_harness)
+        keep_to_core_type(counting, pmu, job);
+    return type->foreign ? plan_for_foreign(counting, pmu, err) : plan_for(counting, pmu, err);
 }
 
 static void add_pass(struct counting *counting, struct launch *launch)
@@ -77,35 +73,72 @@ static void add_pass(struct counting *counting, struct launch *launch)
         counting_pass_start(&counting->pass, &counting->tally, counting->job);
 }
 
+/* A guest's kernel reprograms the PMU at each context switch, and each step of that traps. */
+static bool may_slow_the_work(const struct counting *counting)
+{
+    const struct tally *tally = &counting->tally;
+    return tally->pmu->cpu.is_guest && tally_awaits(tally, FROM_PMU) && !counting->seldom_switches;
+}
+
 static void observe(void *state, struct launch *launch)
 {
     struct counting *counting = state;
     const struct target_type *type = counting->job->program->type;
     tally_restart(&counting->tally);
     /* A sampler needs a slot too, and its interrupts would show in a loop's counts. */
-    counting->rides = tally_wants_run(&counting->tally) &&
+    counting->rides = tally_wants_run(&counting->tally) && !may_slow_the_work(counting) &&
                       !(counting->options->profiles.cpu_path && type->has_harness);
     if (counting->rides)
         add_pass(counting, launch);
+}
+
+static void deliver(struct counting *counting)
+{
+    counting_pass_deliver(&counting->pass, &counting->tally);
+    if (members_have_hardware(&counting->pass.members))
+        counting->seldom_switches = counting_pass_seldom_switched(&counting->pass);
+}
+
+/*
+ * It runs as many ops as were timed, so that the sides of `ab` count the same. Where the timed pass
+ * had a warm-up, it has one too.
+ */
+static bool count_in_own_pass(struct counting *counting, const struct timing *timing,
+                              struct error *err)
+{
+    enum { WARM_UP_SHARE = 8 };
+    const struct target_type *type = counting->job->program->type;
+    bool by_time = counting->options->benchtime.ns;
+    struct benchtime as_timed = type->foreign && by_time
+                                    ? (struct benchtime){.ns = MAX(timing->timed_ns, 1)}
+                                    : (struct benchtime){.iterations = timing->iterations};
+    struct launch launch = {.extra_pass = true};
+    struct target target;
+    struct wire_batch warm_up;
+    add_pass(counting, &launch);
+    bool ok = target_open(&target, counting->job, &launch, err) &&
+              (!type->has_harness || !by_time ||
+               target_run(&target, 1 + timing->iterations / WARM_UP_SHARE, 0, &warm_up, err)) &&
+              target_measure(&target, as_timed, err) && target_finish(&target, NULL, err);
+    target_close(&target);
+    return ok;
 }
 
 static bool count_natively(struct counting *counting, const struct timing *timing,
                            struct notes *notes, struct error *err)
 {
     if (counting->rides)
-        counting_pass_deliver(&counting->pass, &counting->tally);
-    struct benchtime as_timed = counting->options->benchtime.ns
-                                    ? (struct benchtime){.ns = MAX(timing->timed_ns, 1)}
-                                    : (struct benchtime){.iterations = timing->iterations};
+        deliver(counting);
     while (tally_wants_run(&counting->tally)) {
         if (counting->job->program->type->foreign)
-            notes_add(notes, "These counters do not fit on the PMU together, so the load is sent "
-                             "again for the rest.");
-        struct launch launch = {0};
-        add_pass(counting, &launch);
-        if (!target_pass(counting->job, launch, as_timed, err))
+            notes_add(notes, may_slow_the_work(counting)
+                                 ? "A virtual PMU slows a server at each context switch, so the "
+                                   "load is sent again to count."
+                                 : "These counters do not fit on the PMU together, so the load is "
+                                   "sent again for the rest.");
+        if (!count_in_own_pass(counting, timing, err))
             return false;
-        counting_pass_deliver(&counting->pass, &counting->tally);
+        deliver(counting);
     }
     return true;
 }
@@ -176,12 +209,10 @@ static enum instrument_status prepare(struct counting *counting, struct error *e
     if (!tracing_init(&counting->tracing, options, err))
         return INSTRUMENT_FAILED;
     cpu_set_t pinned;
-    CPU_ZERO(&pinned);
-    if (options->pin != NOT_PINNED)
-        CPU_SET((size_t)options->pin, &pinned);
-    const cpu_set_t *cpus = options->pin != NOT_PINNED ? &pinned : NULL;
-    return plan_for(counting, tally_find_pmu(&counting->tally, cpus), err) ? INSTRUMENT_OK
-                                                                           : INSTRUMENT_FAILED;
+    const cpu_set_t *cpus = pinned_cpus(options, &pinned);
+    return plan_for(counting, tally_find_pmu(&counting->tally, cpus, false), err)
+               ? INSTRUMENT_OK
+               : INSTRUMENT_FAILED;
 }
 
 enum instrument_status counting_instrument(const struct run_options *options,

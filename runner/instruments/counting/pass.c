@@ -1,10 +1,11 @@
 /* The observer that counts a target, and measures what its edges cost. */
 #include "runner/instruments/counting/pass.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "counters/pmu/kernel.h"
 #include "runner/target/worker.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -12,32 +13,39 @@
 
 enum { PROBED_PAUSES = 64 };
 
+/* A switch costs a virtual PMU some tens of microseconds, so these stay under 1% of the time. */
+#define SELDOM_NS (10 * MILLISECOND)
+
 _Static_assert(sizeof(struct reading) <= WIRE_COUNTER_WORDS * sizeof(uint64_t),
                "a batch holds a whole reading");
 
 static void open_on(struct counting_pass *pass, pid_t task, enum group_start start)
 {
-    struct group group;
-    if (group_open(&group, &pass->members, task, start))
+    size_t first = pass->group_count;
+    const struct pmu *pmu = pass->pmu;
+    for (size_t i = 0; i < pass->core_types; i++, pmu = pmu->next) {
+        struct group group;
+        if (!group_open(&group, &pass->members, pmu->type, task, start)) {
+            if (errno != ESRCH) /* a thread that has just ended does no more work */
+                pass->refusal = errno;
+            while (pass->group_count > first)
+                group_close(&pass->groups[--pass->group_count]);
+            return;
+        }
         *ARRAY_PUSH(pass->groups, pass->group_count) = group;
-    else if (errno != ESRCH) /* a thread that has just ended does no more work */
-        pass->refusal = errno;
+    }
 }
 
 /* The whole list is taken first: a thread that starts later inherits a group, and needs none. */
 static void open_on_threads(struct counting_pass *pass, pid_t pid)
 {
-    char *path = xprintf("/proc/%d/task", pid);
-    struct dirent **entries = NULL;
-    int count = scandir(path, &entries, NULL, NULL);
-    for (int i = 0; i < count; i++) {
-        pid_t task = (pid_t)strtol(entries[i]->d_name, NULL, 10);
-        if (task > 0 && !pass->refusal)
-            open_on(pass, task, START_NOW);
-        free(entries[i]);
-    }
-    free(entries);
-    free(path);
+    char *folder = xprintf("/proc/%d/task", pid);
+    struct strings threads = {0};
+    kernel_list(folder, &threads);
+    for (size_t i = 0; i < threads.count && !pass->refusal; i++)
+        open_on(pass, (pid_t)strtol(threads.items[i], NULL, 10), START_NOW);
+    strings_free(&threads);
+    free(folder);
 }
 
 static bool open_groups(void *state, pid_t pid, struct error *err)
@@ -51,10 +59,9 @@ static bool open_groups(void *state, pid_t pid, struct error *err)
     return true;
 }
 
-static void add_reading(struct counting_pass *pass, const struct reading *reading, bool was_read,
+static void add_reading(struct counting_pass *pass, const struct reading *reading, bool whole,
                         struct amounts *amounts)
 {
-    bool whole = was_read && reading_is_whole(reading);
     pass->incomplete |= !whole;
     for (size_t i = 0; whole && i < pass->members.count; i++)
         amounts->of[AMOUNT_MEMBERS + i] += (double)reading->values[i];
@@ -74,11 +81,14 @@ static struct amounts amounts_of(struct counting_pass *pass, const struct wire_b
     if (pass->job->program->type->has_harness) {
         memcpy(&reading, batch->counters, sizeof reading);
         add_reading(pass, &reading,
-                    batch->counter_words == READING_HEADER_WORDS + pass->members.count, &amounts);
+                    batch->counter_words == READING_HEADER_WORDS + pass->members.count &&
+                        reading_is_whole(&reading),
+                    &amounts);
         return amounts;
     }
-    for (size_t i = 0; i < pass->group_count; i++)
-        add_reading(pass, &reading, group_read(&pass->groups[i], &reading), &amounts);
+    for (size_t i = 0; i < pass->group_count; i += pass->core_types)
+        add_reading(pass, &reading, groups_read_sum(&pass->groups[i], pass->core_types, &reading),
+                    &amounts);
     counting_pass_close(pass);
     return amounts;
 }
@@ -143,13 +153,20 @@ struct observer counting_pass_start(struct counting_pass *pass, const struct tal
 {
     size_t group_index = tally_next_group(tally);
     counting_pass_close(pass);
-    *pass = (struct counting_pass){.job = job, .group_index = group_index};
+    *pass = (struct counting_pass){
+        .job = job, .group_index = group_index, .pmu = tally->pmu, .core_types = 1};
     if (group_index != NO_GROUP) {
         size_t at[MAX_GROUP];
         plan_members(&tally->plan, group_index, &pass->members, at);
         for (size_t i = 0; i < pass->members.count; i++)
             pass->per_trip.of[AMOUNT_MEMBERS + i] = (double)tally->plan.counters[at[i]].per_trip;
         pass->flags |= WIRE_RUN_COUNTERS;
+    }
+    if (members_have_hardware(&pass->members)) {
+        for (const struct pmu *pmu = pass->pmu; pmu->next; pmu = pmu->next)
+            pass->core_types++;
+        if (pass->pmu->cpu.is_guest)
+            pass->flags |= WIRE_RUN_USAGE;
     }
     if (tally_awaits(tally, FROM_RUSAGE))
         pass->flags |= WIRE_RUN_USAGE;
@@ -196,6 +213,13 @@ void counting_pass_deliver(const struct counting_pass *pass, struct tally *tally
      */
     if ((pass->flags & WIRE_RUN_USAGE) || !pass->job->program->type->has_harness)
         tally_take_usage(tally, &per_op, pass->clock_cycles / pass->sums.counted.of[AMOUNT_CPU_NS]);
+}
+
+bool counting_pass_seldom_switched(const struct counting_pass *pass)
+{
+    double switches = pass->sums.counted.of[AMOUNT_CONTEXT_SWITCHES];
+    return !pass->job->program->type->foreign &&
+           switches * (double)SELDOM_NS <= (double)pass->sums.timed_ns;
 }
 
 void counting_pass_close(struct counting_pass *pass)

@@ -8,7 +8,9 @@ struct counting_pass {
     size_t group_index; /* or NO_GROUP */
     struct members members;
     struct amounts per_trip; /* of an empty loop */
-    struct group *groups;    /* one for each process or thread that was attached */
+    const struct pmu *pmu;
+    size_t core_types;    /* on each of which the group is opened; 1 unless they are summed */
+    struct group *groups; /* that many for each process or thread that was attached */
     size_t group_count;
     int refusal;     /* the errno, if the group did not open */
     bool incomplete; /* the group was off the PMU during a batch */
@@ -24,6 +26,9 @@ struct observer counting_pass_start(struct counting_pass *pass, const struct tal
 
 /* After the target has ended: gives the tally what was counted. */
 void counting_pass_deliver(const struct counting_pass *pass, struct tally *tally);
+
+/* Whether the target left its CPU so seldom that a virtual PMU does not slow it. */
+bool counting_pass_seldom_switched(const struct counting_pass *pass);
 
 /* Accepts a zeroed pass, and one that is closed. */
 void counting_pass_close(struct counting_pass *pass);

@@ -24,33 +24,26 @@ void tally_free(struct tally *tally)
     notes_free(&tally->notes);
 }
 
-static bool has_hardware(const struct event_list *events)
-{
-    for (size_t i = 0; i < events->count; i++)
-        if (event_is_hardware(&events->items[i]))
-            return true;
-    return false;
-}
-
-const struct pmu *tally_find_pmu(const struct tally *tally, const cpu_set_t *cpus)
+const struct pmu *tally_find_pmu(const struct tally *tally, const cpu_set_t *cpus, bool all_types)
 {
     static const struct pmu shunned = {.why_not = {"-counter-source model keeps off the PMU"}};
-    return tally->source == SOURCE_MODEL || !has_hardware(&tally->events) ? &shunned
-                                                                          : pmu_find(cpus);
+    if (tally->source == SOURCE_MODEL || !event_list_has_hardware(&tally->events))
+        return &shunned;
+    return all_types ? pmu_find_all(cpus) : pmu_find(cpus);
 }
 
 bool tally_plan(struct tally *tally, const struct pmu *pmu, struct error *err)
 {
     plan_free(&tally->plan);
     notes_free(&tally->plan_notes);
-    if (!pmu->usable && tally->source == SOURCE_PMU && has_hardware(&tally->events))
+    tally->pmu = pmu;
+    if (!pmu->usable && tally->source == SOURCE_PMU && event_list_has_hardware(&tally->events))
         return error_set(err, "-counter-source pmu: %s", pmu->why_not.text);
     if (!pmu->usable && !tally->asked) {
         notes_add(&tally->plan_notes, "no counters: %s. `-counters default` gives stand-ins",
                   pmu->why_not.text);
         return true;
     }
-    tally->core_type = pmu->core_type;
     plan_make(&tally->plan, &tally->events, pmu);
     if (tally->without_tracer)
         plan_forgo(&tally->plan, FROM_TRACER, tally->without_tracer);
@@ -117,7 +110,8 @@ bool tally_awaits_traced(const struct tally *tally, uint64_t config)
 static void take(struct tally *tally, size_t at, double per_op)
 {
     const struct counter *counter = &tally->plan.counters[at];
-    tally->counts[at] = (struct count){.state = COUNT_TAKEN, .per_op = per_op};
+    tally->counts[at] =
+        (struct count){.state = COUNT_TAKEN, .per_op = per_op * counter->event.scale};
     /* Nothing runs in no time. */
     bool is_time = counter->origin == FROM_CLOCK || event_is_clock(&counter->event);
     if (is_time ? per_op > 0 : !isnan(per_op))
@@ -176,7 +170,7 @@ static void drop(struct tally *tally, counter_test *test, size_t group, const ch
     for (size_t i = 0; i < tally->plan.count; i++)
         if (tally->counts[i].state == COUNT_PENDING && test(&tally->plan.counters[i], group)) {
             tally->counts[i].state = COUNT_LEFT_OUT;
-            strings_adopt(&units, unit_new(&tally->plan.counters[i]));
+            units_add(&tally->plan.counters[i], &units);
         }
     units_note_left_out(&units, why, &tally->notes);
     strings_free(&units);
@@ -244,8 +238,16 @@ static void describe_origin(const struct tally *tally, const struct counter *cou
         buffer_puts(out, " user+kernel");
     else
         buffer_printf(out, " %s", event_scope(&counter->event));
-    if (origin == FROM_PMU && tally->core_type)
-        buffer_printf(out, " %s", tally->core_type);
+    if (counter->event.kind == EVENT_DEVICE)
+        buffer_printf(out, " %s", counter->event.pmu);
+    else if (origin == FROM_PMU)
+        for (const struct pmu *pmu = tally->pmu; pmu && pmu->core_type; pmu = pmu->next)
+            buffer_printf(out, "%c%s", pmu == tally->pmu ? ' ' : '+', pmu->core_type);
+}
+
+static const char *share_better(const char *unit)
+{
+    return unit == topdown_units[RETIRING] ? "higher" : "lower";
 }
 
 static void set_unit(const struct tally *tally, const char *name, double value,
@@ -255,7 +257,8 @@ static void set_unit(const struct tally *tally, const char *name, double value,
     char *unit = xprintf("%s%s", tally->unit_prefix ? tally->unit_prefix : "", name);
     describe_origin(tally, counter, &source);
     result_set(result, unit, value);
-    result_describe(result, unit, source.data, NULL);
+    result_describe(result, unit, source.data,
+                    counter->role == ROLE_TOPDOWN ? share_better(name) : NULL);
     buffer_free(&source);
     free(unit);
 }
@@ -279,15 +282,45 @@ static void report_ratio(const struct tally *tally, struct result *result)
     set_unit(tally, unit, instructions->per_op / cycles->per_op, counter, result);
 }
 
+static void report_topdown(const struct tally *tally, struct result *result)
+{
+    enum { WHOLE_ENOUGH = 95 };
+    const struct counter *first = NULL;
+    double counts[TOPDOWN_EVENTS] = {0}, percent[TOPDOWN_SHARES], sum = 0;
+    for (size_t i = 0, n = 0; i < tally->plan.count; i++) {
+        if (tally->plan.counters[i].role != ROLE_TOPDOWN)
+            continue;
+        if (tally->counts[i].state != COUNT_TAKEN)
+            return;
+        first = first ? first : &tally->plan.counters[i];
+        counts[n++] = tally->counts[i].per_op;
+    }
+    if (!first)
+        return;
+    if (!topdown_shares(tally->plan.topdown, counts, percent)) {
+        notes_add(&result->notes, "the top-down shares are left out: no slot was counted beyond "
+                                  "the harness's own; measure more work");
+        return;
+    }
+    for (size_t i = 0; i < TOPDOWN_SHARES; i++) {
+        set_unit(tally, topdown_units[i], percent[i], first, result);
+        sum += percent[i];
+    }
+    if (sum < WHOLE_ENOUGH)
+        notes_add(&result->notes, "the top-down shares do not add up to 100: the other slots went "
+                                  "to the core's other thread; keep that idle, or turn SMT off");
+}
+
 void tally_report(const struct tally *tally, struct result *result)
 {
     notes_extend(&result->notes, &tally->notes);
     for (size_t i = 0; i < tally->plan.count; i++) {
-        if (tally->counts[i].state != COUNT_TAKEN)
+        if (tally->counts[i].state != COUNT_TAKEN || tally->plan.counters[i].role != ROLE_UNIT)
             continue;
         char *unit = unit_new(&tally->plan.counters[i]);
         set_unit(tally, unit, tally->counts[i].per_op, &tally->plan.counters[i], result);
         free(unit);
     }
     report_ratio(tally, result);
+    report_topdown(tally, result);
 }

@@ -18,21 +18,25 @@ struct tally {
     struct event_list events;
     bool asked; /* else the events are only the default ones, which get no stand-ins */
     enum counter_source source;
-    const char *without_tracer,
-        *only_tracer;                    /* if not NULL, why it cannot serve, or nothing else */
-    const char *core_type, *unit_prefix; /* either may be NULL */
+    const char *without_tracer; /* if not NULL, why it cannot serve */
+    const char *only_tracer;    /* if not NULL, why nothing else can */
+    const char *unit_prefix;    /* may be NULL */
+    const struct pmu *pmu;      /* that the plan is for */
     struct plan plan;
-    struct count counts[MAX_EVENTS]; /* one for each of the plan's counters */
-    unsigned misses;                 /* of the group that is being counted */
-    struct notes plan_notes, notes;  /* on every line of this plan, and on this one */
+    struct count counts[MAX_COUNTERS]; /* one for each of the plan's counters */
+    unsigned misses;                   /* of the group that is being counted */
+    struct notes plan_notes, notes;    /* on every line of this plan, and on this one */
 };
 
 /* Reads the options. Touches no PMU. */
 bool tally_init(struct tally *tally, const struct counter_options *options, struct error *err);
 void tally_free(struct tally *tally);
 
-/* The PMU to count with on these CPUs. It is probed only if the options call for one. */
-const struct pmu *tally_find_pmu(const struct tally *tally, const cpu_set_t *cpus);
+/*
+ * The PMU to count with on these CPUs: on a hybrid CPU, of all their core types or of the fastest.
+ * It is probed only if the options call for one.
+ */
+const struct pmu *tally_find_pmu(const struct tally *tally, const cpu_set_t *cpus, bool all_types);
 
 /* Plans for this PMU, and notes what cannot be had. Fails if -counter-source pmu cannot be met. */
 bool tally_plan(struct tally *tally, const struct pmu *pmu, struct error *err);

@@ -11,7 +11,16 @@ char *unit_new(const struct counter *counter)
     if (counter->origin == FROM_CLOCK)
         return xstrdup("est-cycles/op"); /* never with :u, for it takes in the kernel */
     bool exact = event_is(event, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
-    return xprintf("%s%s/op", counter->origin == FROM_TRACER && !exact ? "sim-" : "", event->name);
+    return xprintf("%s%s%s%s/op", counter->origin == FROM_TRACER && !exact ? "sim-" : "",
+                   event->name, *event->unit ? "-" : "", event->unit);
+}
+
+void units_add(const struct counter *counter, struct strings *units)
+{
+    if (counter->role == ROLE_UNIT)
+        strings_adopt(units, unit_new(counter));
+    for (size_t i = 0; counter->role == ROLE_TOPDOWN && i < TOPDOWN_SHARES; i++)
+        strings_add_once(units, topdown_units[i]);
 }
 
 /* "a", "a and b", "a, b and c". */
@@ -39,7 +48,7 @@ static struct strings units_from(const struct plan *plan, enum origin origin, co
     struct strings units = {0};
     for (const struct counter *c = plan->counters; c < plan->counters + plan->count; c++)
         if (c->origin == origin && (!why_not || strcmp(c->why_not, why_not) == 0))
-            strings_adopt(&units, unit_new(c));
+            units_add(c, &units);
     return units;
 }
 

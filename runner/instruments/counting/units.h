@@ -7,6 +7,8 @@
 
 /* Such as "cycles/op" or "est-cycles/op", for the caller to free. */
 char *unit_new(const struct counter *counter);
+/* Adds the units that depend on this counter. */
+void units_add(const struct counter *counter, struct strings *units);
 
 /* Says what is left out and, if `announce`, what stands in for the PMU. */
 void units_note_plan(const struct plan *plan, const struct pmu *pmu, bool announce,
