@@ -1,6 +1,7 @@
 """-counters, doctor and events on this machine, and on it with perf_event_open refused."""
 
 import errno
+import pathlib
 import re
 
 import sampling
@@ -66,6 +67,11 @@ class WithoutPmu(support.Case):
         (note,) = notes(done)
         self.assertRegex(note, "^LLC-loads/op, r01c2/op and cycles:k/op are left out: .* no PMU")
 
+    def test_top_down_and_the_cores_own_events_are_left_out_with_the_reason(self):
+        done = run("-bench Nops100$ -counters topdown,cpu/event=0x3c,name=x/", refuse=errno.ENOENT)
+        self.assertEqual(set(only_values(done)), ALWAYS)
+        self.assertRegex(done.stderr, "x/op, frontend-bound-percent, .* left out: .* no PMU")
+
     def test_without_ptrace_the_rest_still_prints(self):
         done = run(
             "-bench Nops100 -counters cycles,instructions",
@@ -130,6 +136,33 @@ class Anywhere(support.Case):
         done = run("-counters cycles,instrucions", status=2)
         self.assertEqual(done.stdout, "")
         self.assertRegex(done.stderr, '"instrucions".* did you mean instructions')
+
+
+class PerfSyntax(support.Case):
+    def setUp(self):
+        if not sampling.perf_is_allowed():
+            self.skipTest("perf_event_open is refused")
+
+    def test_terms_and_groups_count_what_the_names_do(self):
+        events = "software/config=2/,{software/config=5,name=minor/,cs},page-faults"
+        values = only_values(run(f"-bench Faults -counters {events}"))
+        self.assertBetween(values["software/config=2//op"], 16, 17)
+        self.assertEqual(values["software/config=2//op"], values["page-faults/op"])
+        self.assertEqual(values["minor/op"], values["page-faults/op"])
+
+    def test_the_time_stamp_counter_follows_the_cpu_time(self):
+        if not pathlib.Path("/sys/bus/event_source/devices/msr/events/tsc").exists():
+            self.skipTest("this kernel has no msr/tsc/")
+        done = run("-bench Imul1000 -benchtime 20000x -counters {msr/tsc/,task-clock}")
+        if "perf_event_paranoid" in done.stderr:
+            self.skipTest("the kernel may not be counted")
+        values = only_values(done)
+        self.assertBetween(values["msr/tsc//op"] / values["task-clock/op"], 0.5, 6)  # GHz
+        self.assertRegex(cperf("events tsc").stdout, r"\nmsr/tsc/ +yes +pmu +msr/event=0x00/")
+
+    def test_a_bad_term_lists_the_good_ones(self):
+        done = run("-counters software/cnfig=2/", status=2)
+        self.assertRegex(done.stderr, 'no term or event "cnfig". Its terms are .*config1')
 
 
 class WithPmu(support.Case):

@@ -1,5 +1,6 @@
 """-cpuprofile: what is sampled and what is not, by perf_event and by the timer signal."""
 
+import os
 import pprof_file
 import sampling
 import support
@@ -36,7 +37,7 @@ class Stacks(sampling.Case):
     def test_a_stack_past_the_limit_is_marked_and_reported(self):
         profile = self.profile_until(10, "Deep/kb=200")
         self.assertEqual({names[-1] for names in stacks(profile, "work")}, {"[truncated]"})
-        self.assertIn("stacks are truncated", self.done.stderr)
+        self.assertRegex(self.done.stderr, "stacks are truncated.* are too deep")
 
     def test_stacks_pass_through_signal_handlers_malloc_and_the_vdso(self):
         for name in "Signal", "Malloc", "Clock":
@@ -133,6 +134,22 @@ class Files(sampling.Case):
         self.assertGreater(profile.total("samples", "while_timed"), 5)
         self.assertIn("short-lived threads", self.done.stderr)
         self.assertLess(share(profile, "[truncated]"), 0.1)
+
+    def test_a_copy_that_ends_at_an_untouched_page_says_so(self):
+        if not sampling.perf_is_allowed():
+            self.skipTest("perf_event_open is refused")
+        binary = support.build("sampled.c", cc="gcc -O2 -g -fno-stack-clash-protection")
+        profile = self.profile_until(10, "Untouched", binary=binary)
+        self.assertEqual(stacks(profile, "work"), {("with_unused_array", "[truncated]")})
+        self.assertRegex(self.done.stderr, "stacks are truncated.* never touched")
+
+    def test_work_that_leaves_the_cpu_of_pin_is_reported(self):
+        if not sampling.perf_is_allowed() or os.sched_getaffinity(0) != set(range(max(os.cpu_count(), 2))):
+            self.skipTest("it needs perf_event_open, and all of two CPUs or more")
+        self.profile("Wanders", time="20x")
+        self.assertNotIn("was not sampled", self.done.stderr)
+        self.profile("Wanders", "-pin", 0, time="20x")
+        self.assertIn("of the CPU time was not sampled", self.done.stderr)
 
     def test_a_heap_profile_and_a_cpu_profile_do_not_show_each_other(self):
         heap_path = self.dir / "heap"

@@ -29,6 +29,26 @@ class Builds(sampling.Case):
                 self.assertIn("x = mix(x)", source[outer.line - 1])
                 self.assertNotIn("optimization", self.done.stderr)
 
+    def test_debug_information_is_read_or_a_warning_says_why_not(self):
+        support.run("gcc", "-O2", "-gdwarf-4", "-gsplit-dwarf", "-c", f"-I{support.BUILD}/include",
+                    support.PROGRAMS / "sampled.c", cwd=self.dir)  # fmt: skip
+        split, packed = self.dir / "split", self.dir / "packed"
+        support.run("gcc", "-o", split, self.dir / "sampled.o", support.BUILD / "lib/libcperf.a")
+        support.run("objcopy", "--compress-debug-sections=zstd", support.build("sampled.c"), packed)
+
+        def check(binary, cause):
+            inlined = "mix" in self.profile_until(20, "Split", binary=binary).functions()
+            self.assertNotEqual(inlined, cause in self.done.stderr, self.done.stderr)
+            return inlined
+
+        check(packed, "compressed with zstd")
+        self.assertTrue(check(split, "-gsplit-dwarf"))
+        support.run("dwp", "-o", f"{split}.dwp", self.dir / "sampled.dwo")
+        (self.dir / "sampled.dwo").unlink()
+        check(split, "its .dwp needs")
+        (self.dir / "split.dwp").unlink()
+        self.assertFalse(check(split, "a .dwo file is gone"))
+
     def test_a_plt_stub_has_a_name_and_a_caller(self):
         for linker in "bfd", "lld":
             with self.subTest(linker):

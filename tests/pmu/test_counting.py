@@ -49,6 +49,27 @@ class Counting(guest.Case):
             self.assertCounts(line.values, TWELVE, 1100 + LOOP)
             self.assertEqual(line.values["insn/cycle"], 1)
 
+    @guest.runs(
+        f"{NOPS} -counters 'inst_retired,armv8_pmuv3/event=0x11/u,cpu/event=8,name=own/,topdown'"
+    )
+    def test_events_are_spelt_by_the_drivers_sysfs_files(self, done):
+        events = ["inst_retired", "armv8_pmuv3/event=0x11/u", "own"]
+        self.assertCounts(values(done)["Nops1100"], events, 1100 + LOOP)
+        self.assertIn("retiring-percent are left out: cperf knows the top-down", done.stderr)
+
+    @guest.runs(f"{NOPS} -counters armv8_pmuv3/umask=1/", status=2)
+    def test_a_bad_term_lists_the_drivers(self, done):
+        self.assertRegex(done.stderr, 'no term or event "umask". Its terms are event, long,')
+
+    @guest.runs(f"{NOPS} -counters 'r08,r008,r0008,{{r8,r00008,r000008,r0000008}}'")
+    def test_a_group_in_braces_gets_a_pass_with_room_for_it(self, done):
+        self.assertCounts(values(done)["Nops1100"], ["r08", "r8", "r0000008"], 1100 + LOOP)
+
+    @guest.runs(f"holding 1 {NOPS} -counters 'r11,{{{','.join(SEVEN)}}}'")
+    def test_a_group_in_braces_is_never_split(self, done):
+        self.assertEqual(set(values(done)["Nops1100"]), {"ns/op", "B/op", "allocs/op", "r11/op"})
+        self.assertIn("must be counted as one group", done.stderr)
+
     @guest.runs(f"holding 1 {NOPS} -counters {','.join(SEVEN)}")
     def test_a_group_that_opens_and_never_runs_is_regrouped(self, done):
         self.assertCounts(values(done)["Nops1100"], SEVEN, 1100 + LOOP)

@@ -1,12 +1,15 @@
 /* Benchmarks whose profiles are known in advance. */
+#define _GNU_SOURCE 1
 #include <cperf.h>
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #define APART __attribute__((noinline))
 
@@ -183,6 +186,43 @@ CPERF_BENCH(Dlopen)
         uint64_t (*in_library)(uint64_t) = dlsym(library, "in_library");
         cperf_keep(in_library(100 * ROUNDS));
         dlclose(library);
+    }
+}
+
+/* The middle of its frame is never touched. */
+APART void with_unused_array(void)
+{
+    char unused[48 << 10];
+    __asm__ volatile("" : : "r"(unused));
+    cperf_keep(work(ROUNDS));
+    cperf_keep(__LINE__);
+}
+
+APART void below_all_used_stack(void)
+{
+    char unused[1 << 20];
+    __asm__ volatile("" : : "r"(unused));
+    with_unused_array();
+    cperf_keep(__LINE__);
+}
+
+CPERF_BENCH(Untouched)
+{
+    CPERF_LOOP(b) {
+        below_all_used_stack();
+    }
+}
+
+/* Runs on each CPU of the machine in turn, whichever it was given. */
+CPERF_BENCH(Wanders)
+{
+    size_t turn = 0, cpus = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    CPERF_LOOP(b) {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(turn++ % cpus, &one);
+        sched_setaffinity(0, sizeof one, &one);
+        cperf_keep(work(50 * ROUNDS));
     }
 }
 
