@@ -26,6 +26,7 @@ def fields(text, pattern):
 
 class Encodings(support.Case):
     def setUp(self):
+        super().setUp()
         if not shutil.which("perf"):
             self.skipTest("perf is not installed")
 
