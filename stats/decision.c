@@ -26,6 +26,14 @@ static bool is_within(const struct decision *decision, const struct paired_unit 
            !exceeded(decision, unit, unit->most_rise);
 }
 
+/* The middle half of the interval, two standard errors or more, stops short of a large change. */
+static bool is_not_large(const struct decision *decision, const struct paired_unit *unit)
+{
+    const double times_the_limit = 2.5;
+    return !exceeded(decision, unit, (rise_of(unit) + unit->least_rise) / 2 / times_the_limit) &&
+           !exceeded(decision, unit, (rise_of(unit) + unit->most_rise) / 2 / times_the_limit);
+}
+
 bool decision_suspects(const struct decision *decision, const struct paired_unit *unit)
 {
     return unit->significant && exceeded(decision, unit, rise_of(unit));
@@ -55,9 +63,11 @@ enum decision_outcome decision_look(struct decision *decision, const struct valu
     if (isnan(all.p) || is_within(decision, &all))
         return isnan(all.p) ? DECISION_UNDECIDED : DECISION_PASSED;
     if (!exceeded(decision, &all, rise_of(&all)))
-        return time == TIME_LEFT               ? DECISION_OPEN
-               : time == TIME_OF_SHORT_LOOK_UP ? DECISION_PASSED
-                                               : DECISION_UNDECIDED;
+        return time >= TIME_UP ? DECISION_UNDECIDED
+               : time == TIME_OF_SHORT_LOOK_UP ||
+                       (time == TIME_OF_SHORT_LOOK && is_not_large(decision, &all))
+                   ? DECISION_PASSED
+                   : DECISION_OPEN;
     size_t fresh = count - decision->fresh_from;
     if (!decision->fresh_from) {
         bool clear =

@@ -16,7 +16,9 @@ enum decision_outcome {
 
 enum decision_time {
     TIME_LEFT,
-    TIME_OF_SHORT_LOOK_UP, /* nothing suggests a change, so only a bad estimate earns more pairs */
+    /* Nothing suggests a change. It is enough to rule out a large one; then, a bad estimate. */
+    TIME_OF_SHORT_LOOK,
+    TIME_OF_SHORT_LOOK_UP,
     TIME_UP,
     TIME_TO_CONFIRM_UP,
 };

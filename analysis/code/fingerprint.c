@@ -28,6 +28,11 @@ struct digested_function {
         bool is_call;
     } * exits;
     size_t exit_count;
+    struct variable_instruction {
+        uint64_t offset;
+        bool repeats; /* else it divides, or takes a root */
+    } * variables;
+    size_t variable_count;
 };
 
 static uint64_t mix(uint64_t digest, uint64_t value)
@@ -99,6 +104,17 @@ static void take_operand(struct digested_function *function, uint64_t address,
     }
 }
 
+static void take_latency(struct digested_function *function, uint64_t address,
+                         const ZydisDecodedInstruction *instruction)
+{
+    const char *name = ZydisMnemonicGetString(instruction->mnemonic);
+    bool repeats = instruction->attributes &
+                   (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
+    if (repeats || strstr(name, "div") || strstr(name, "sqrt"))
+        *ARRAY_PUSH(function->variables, function->variable_count) =
+            (struct variable_instruction){address - function->key.start, repeats};
+}
+
 static void digest_code(struct digested_function *function, const uint8_t *code)
 {
     ZydisDecoder decoder;
@@ -113,6 +129,8 @@ static void digest_code(struct digested_function *function, const uint8_t *code)
         memcpy(bytes, code, length);
         for (size_t i = 0; valid && i < instruction.operand_count_visible; i++)
             take_operand(function, at, &instruction, &operands[i], bytes);
+        if (valid)
+            take_latency(function, at, &instruction);
         function->digest = mix_bytes(function->digest, bytes, length);
         at += length;
         code += length;
@@ -232,6 +250,10 @@ bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts
         *own = (struct hot_function){function->key.object, function->key.start, function->digest,
                                      own->instructions + site->count};
         fingerprint->counts += mix(function->digest, offset) * site->count;
+        for (size_t j = 0; j < function->variable_count; j++)
+            if (function->variables[j].offset == offset)
+                *(function->variables[j].repeats ? &fingerprint->repeats
+                                                 : &fingerprint->divisions) += site->count;
     }
     for (const struct hot_function *own = hash_first(&ran); own; own = hash_next(own))
         if ((double)own->instructions >= HOT_SHARE * (double)counts->instructions)
@@ -280,8 +302,11 @@ void fingerprint_free(struct fingerprint *fingerprint)
 
 void function_digests_free(struct function_digests *digests)
 {
-    for (struct digested_function *one = hash_first(&digests->functions); one; one = hash_next(one))
+    for (struct digested_function *one = hash_first(&digests->functions); one;
+         one = hash_next(one)) {
         free(one->exits);
+        free(one->variables);
+    }
     hash_free(&digests->functions);
     hash_free(&digests->exports);
     strings_free(&digests->exporters);

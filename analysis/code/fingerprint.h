@@ -23,7 +23,8 @@ struct fingerprint {
     uint64_t code;
     uint64_t counts; /* how often each instruction ran */
     uint64_t instructions;
-    struct hot_function *hot; /* the hottest first; they borrow from the digests */
+    uint64_t divisions, repeats; /* those of them whose time depends on their operands */
+    struct hot_function *hot;    /* the hottest first; they borrow from the digests */
     size_t hot_count;
 };
 

@@ -84,6 +84,7 @@ static __attribute__((noinline)) void touch_spans(struct miss_model *model, stru
     for (unsigned i = 0; i < access_span_count(access); i++) {
         struct byte_span span = access_span(block, access, words, i);
         uint64_t line = line_of(core->space, span.address), end = line + span_lines(span);
+        counts->splits += core->counted && access->kind == TRACE_PLAIN && end - line > 1;
         for (; line != end; line++) {
             enum cache_level level = caches_access(&core->caches, &model->memory, line);
             counts->l1 += core->counted && level != LEVEL_L1;
@@ -139,6 +140,7 @@ struct miss_counts miss_model_total(const struct miss_model *model)
     struct miss_counts total = {0};
     for (size_t i = 0; i < model->count; i++) {
         total.branches += model->counts[i].branches;
+        total.splits += model->counts[i].splits;
         total.l1 += model->counts[i].l1;
         total.l2 += model->counts[i].l2;
         total.last_level += model->counts[i].last_level;

@@ -6,6 +6,7 @@
 
 struct miss_counts {
     uint64_t branches;   /* wrong directions, indirect targets and returns */
+    uint64_t splits;     /* loads and stores that lie across two lines */
     uint64_t l1;         /* lines that the L1 data cache lacked; there is no prefetcher */
     uint64_t l2;         /* those of them that the L2 cache lacked too */
     uint64_t last_level; /* those of them that no cache had */

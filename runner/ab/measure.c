@@ -24,8 +24,7 @@ enum { USUAL_PAIRS = 10, PADDED_PAIRS = 16 };
 #define GATED_PAIR_NS (20 * MILLISECOND)
 #define GATED_MAX_NS (10 * SECOND)
 #define SHORT_LOOK_PAIR_NS (4 * MILLISECOND)
-#define SHORT_LOOK_NS (150 * MILLISECOND)
-enum { SHORT_LOOK_PAIRS = 2 * DECISION_ROUND };
+#define SHORT_LOOK_MAX_NS (500 * MILLISECOND)
 /* What a default `cperf run` covers. A side that is far slower stops at twice that. */
 #define HORIZON_NS SECOND
 
@@ -217,7 +216,8 @@ static void account_for_change(struct measuring *m, bool last)
     bool suspect = paired_gate_suspects(&m->gate, comparison);
     if (!m->likeness.same || !(suspect || (last && time.significant && !comparison->moved)))
         return;
-    double op_ns = fmin(latest->op_ns[OLD], latest->op_ns[NEW]);
+    double op_ns = fmax(fmin(latest->op_ns[OLD], latest->op_ns[NEW]),
+                        fmax(latest->op_ns[OLD], latest->op_ns[NEW]) / 2);
     uint64_t ops = suspect ? pace_grow(op_ns, HORIZON_NS, 1, UINT64_MAX) : 0;
     if (m->likeness.shifted && !comparison->moved && !heap_differs(comparison, m->options->alpha))
         comparison->moved =
@@ -236,10 +236,10 @@ static enum decision_time time_left(const struct measuring *m)
                                            : PRECISION_MAX_NS;
     if (spent_ns >= max_ns)
         return spent_ns / 2 >= max_ns ? TIME_TO_CONFIRM_UP : TIME_UP;
-    return m->likeness.same && spent_ns >= SHORT_LOOK_NS &&
-                   m->comparison->pair_count >= SHORT_LOOK_PAIRS
-               ? TIME_OF_SHORT_LOOK_UP
-               : TIME_LEFT;
+    if (!m->likeness.same)
+        return TIME_LEFT;
+    return m->likeness.identical || spent_ns >= SHORT_LOOK_MAX_NS ? TIME_OF_SHORT_LOOK_UP
+                                                                  : TIME_OF_SHORT_LOOK;
 }
 
 static bool is_precise(const struct measuring *m)
@@ -292,6 +292,7 @@ static bool start(struct measuring *m)
                               m->options->alpha, paired->benchmark_count);
     m->likeness = code_compare(paired->evidence, paired->jobs, &m->series.latest);
     m->start_ns = clock_now();
+    comparison->same_code = m->likeness.same;
     comparison->offsets = m->takes_offsets ? m->likeness.offsets : 0;
     m->series.schedule.settled &= m->likeness.same || !is_gated(m);
     if (owes_horizon(m))
@@ -339,7 +340,6 @@ void paired_job_measure(struct paired_job *paired, struct comparison *comparison
             notes_add(&comparison->notes,
                       "%s: -max-time ran out before the interval settled within -precision.",
                       comparison->name);
-        comparison->same_code = m.likeness.same;
         comparison_summarize(comparison, m.options->alpha);
         paired_gate_mark(&m.gate, comparison);
     } else {

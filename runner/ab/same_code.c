@@ -21,10 +21,10 @@
 #define MINOR_SHARE 0.33
 /* The kernel's time is known to two of its ticks. */
 #define KERNEL_TIME_GRAIN_NS (20.0 * MILLISECOND)
-/* What a miss costs where nothing hides it. */
+/* What each costs where nothing hides it; for the last two, how much other data can add. */
 static const struct {
-    double branch, l1, l2, last_level;
-} miss_ns = {5, 3, 10, 80};
+    double branch, split, l1, l2, last_level, division, repeat;
+} cost_ns = {5, 2, 3, 10, 80, 10, 500};
 
 struct traced_side {
     struct fingerprint fingerprint;
@@ -157,7 +157,7 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
                  strcmp(jobs[OLD].benchmark->name, jobs[NEW].benchmark->name) == 0;
     bool identical = compare_files(evidence) && alike;
     double op_ns = fmax(pair->op_ns[OLD], pair->op_ns[NEW]);
-    struct code_likeness likeness = {.same = identical};
+    struct code_likeness likeness = {.identical = identical, .same = identical};
     if (identical || !old->type->has_harness || !new->type->has_harness ||
         (!alike && !old->padded.count) || op_ns > LONGEST_TRACED_OP_NS)
         return likeness;
@@ -178,18 +178,30 @@ static double gap(uint64_t a, uint64_t b)
     return (double)(MAX(a, b) - MIN(a, b));
 }
 
+/* Counts that plainly differ are other data, and may cost many times what is usual. */
+static double misses_ns(uint64_t old, uint64_t new, double each_ns)
+{
+    const double plainly = 0.1, many_times = 20;
+    return gap(old, new) * each_ns *
+           (gap(old, new) > plainly * (double)MAX(old, new) ? many_times : 1);
+}
+
 static bool ran_alike(const struct traced_side traced[SIDES], double change_ns)
 {
     const struct traced_side *old = &traced[OLD], *new = &traced[NEW];
     double minor_ns = MINOR_SHARE * fabs(change_ns) * (double)old->ops;
-    double misses_ns = miss_ns.branch * gap(old->misses.branches, new->misses.branches) +
-                       miss_ns.l1 * gap(old->misses.l1, new->misses.l1) +
-                       miss_ns.l2 * gap(old->misses.l2, new->misses.l2) +
-                       miss_ns.last_level * gap(old->misses.last_level, new->misses.last_level);
+    double other_causes_ns =
+        cost_ns.division * (double)old->fingerprint.divisions +
+        cost_ns.repeat * (double)old->fingerprint.repeats +
+        misses_ns(old->misses.splits, new->misses.splits, cost_ns.split) +
+        misses_ns(old->misses.branches, new->misses.branches, cost_ns.branch) +
+        misses_ns(old->misses.l1, new->misses.l1, cost_ns.l1) +
+        misses_ns(old->misses.l2, new->misses.l2, cost_ns.l2) +
+        misses_ns(old->misses.last_level, new->misses.last_level, cost_ns.last_level);
     return old->fingerprint.code == new->fingerprint.code &&
            old->fingerprint.counts == new->fingerprint.counts && old->threads == 1 &&
            new->threads == 1 && !old->denormals &&
-           !new->denormals &&misses_ns <= minor_ns &&gap(old->kernel_ns, new->kernel_ns) <=
+           !new->denormals &&other_causes_ns <= minor_ns &&gap(old->kernel_ns, new->kernel_ns) <=
                fmax(minor_ns, KERNEL_TIME_GRAIN_NS);
 }
 

@@ -11,6 +11,7 @@ struct code_evidence {
 };
 
 struct code_likeness {
+    bool identical;    /* the same files and environment */
     bool same;         /* the same functions but for addresses, and about as many instructions */
     bool shifted;      /* the same, but hot code lies at offsets that padding does not even out */
     unsigned offsets;  /* see struct comparison */
@@ -28,7 +29,8 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
 /*
  * For code that is `shifted`: whether nothing else can explain a change of `change_ns` an op. Both
  * sides must run each instruction equally often over `ops`, on one thread, with like modelled
- * misses and kernel time, and with no denormal number.
+ * misses and kernel time, and with no denormal number and few instructions whose time depends on
+ * data.
  */
 bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES],
                      const struct code_likeness *likeness, uint64_t ops, double change_ns);

@@ -1,31 +1,19 @@
 """How sharp `cperf ab` is, beside ten runs of each side and a U test. $TRIES sets the tries."""
 
-import contextlib
 import json
 import math
 import os
 import pathlib
 import statistics
-import subprocess
-import sys
 import tempfile
 
+from neighbours import busy_neighbours
 from support import BUILD, build, cperf, results, target
 
 TRIES = int(os.environ.get("TRIES", 20))
 SIDES = build("sides.c")
 CHAIN = ["-bench", "Chain", SIDES]
 VARINTS = ["-bench", "Varints/=2000$//loop", BUILD / "libexec/cperf/decoders"]
-# On each CPU in turn, like a build or a test suite: busy, then idle, for up to a second each.
-NEIGHBOUR = """
-import random, time
-end = time.monotonic() + 3600
-while time.monotonic() < end:
-    busy_until = time.monotonic() + random.random()
-    while time.monotonic() < busy_until:
-        bytes(4 << 20).count(1)
-    time.sleep(random.random() / 2)
-"""
 
 
 def paired(*flags):
@@ -56,26 +44,13 @@ def tries(label, measure, *flags, truth=0, count=TRIES):
     return rms, 100 * flagged / count
 
 
-@contextlib.contextmanager
-def busy_neighbours():
-    processes = [
-        subprocess.Popen([sys.executable, "-c", NEIGHBOUR]) for _ in os.sched_getaffinity(0)
-    ]
-    try:
-        yield
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-
-
 def sharpness(setting):
     rms, alarms = tries(f"{setting}, no change, ab", paired, *CHAIN)
     usual_rms, _ = tries(f"{setting}, no change, the usual way", usual, *CHAIN, count=TRIES // 2)
     _, found = tries(
         f"{setting}, 1% slower, ab", paired, "-new-env", "LENGTH=1010", *CHAIN, truth=1
     )
-    target(f"{setting}: rms error", rms, at_most=0.25, unit="%")
+    target(f"{setting}: rms error", rms, at_most=0.1, unit="%")
     target(f"{setting}: false alarms", alarms, at_most=5, unit="%")
     target(f"{setting}: 1% found", found, at_least=90, unit="%")
     for name, measure in (("ab", paired), ("the usual way", usual)):

@@ -1,6 +1,7 @@
 /* Sides whose true ratio is known: each op is a chain of dependent multiplications. */
 #include <cperf.h>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -38,6 +39,17 @@ CPERF_BENCH(Slow)
 {
     sleep((unsigned)setting("NAP", 0));
     run_chain(b, 200000 * setting("LENGTH", 1000));
+}
+
+/* Each op adds a byte to the file $OPS_LOG. */
+CPERF_BENCH(Sleeps)
+{
+    const char *path = getenv("OPS_LOG");
+    int log = path ? open(path, O_WRONLY | O_CREAT | O_APPEND, 0600) : -1;
+    CPERF_LOOP(b) {
+        usleep(250000);
+        cperf_keep(write(log, ".", 1));
+    }
 }
 
 CPERF_BENCH(Keyed, "length=1000,2000,4000", "size=1")
