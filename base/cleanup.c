@@ -57,9 +57,9 @@ static void await_janitor(void)
     owner = 0;
     shutdown(janitor_socket, SHUT_RD);
     close(janitor_socket);
-    /* Any child is reaped, since a process that we trace is not gone until then. */
+    /* What this thread traces is not gone until it is reaped. The tracer's thread needs its own. */
     for (pid_t pid = 0; pid >= 0 && pid != janitor;)
-        pid = (pid_t)TEMP_FAILURE_RETRY(waitpid(-1, NULL, __WALL));
+        pid = (pid_t)TEMP_FAILURE_RETRY(waitpid(-1, NULL, __WALL | __WNOTHREAD));
 }
 
 void cleanup_raise(int signal_number)

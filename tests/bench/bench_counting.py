@@ -1,28 +1,48 @@
-"""What the callgrind pass adds to a benchmark, and how near a sampled heap profile comes."""
+"""What the tracer's pass adds to a benchmark, and how near a sampled heap profile comes."""
 
+import math
 import pathlib
 import tempfile
 import time
 
+import sampling
 import support
 from pprof_file import Profile
 
-VARINTS = "Varints/samples=2000$/lang=c/impl=loop"
+TRIES = 7
+BINARY = support.build("count_cpu.c")
 
 
-def seconds(*flags):
+def seconds(*words):
     start = time.monotonic()
-    support.cperf("-bench", VARINTS, "-benchtime", "300ms", "-counter-source", "model", *flags)
+    support.run(*words)
     return time.monotonic() - start
 
 
-for count in 1, 6:
-    plain = seconds("-count", count, "-counters", "task-clock")
-    for events in "instructions", "instructions,branch-misses,cache-misses":
-        added = seconds("-count", count, "-counters", events) - plain
-        support.target(
-            f"callgrind adds, for {events} at -count {count}", added, at_most=1.5, unit=" s"
-        )
+def added_by_counting(name, tries):
+    """The fastest run with it less the fastest without, as on a machine with no PMU."""
+    words = [*sampling.without_perf(), support.CPERF, "run", "-benchtime", "100ms", "-bench", name]
+    best = dict.fromkeys(["none", "instructions"], math.inf)
+    for _ in range(tries):
+        for events, so_far in best.items():
+            best[events] = min(so_far, seconds(*words, "-counters", events, BINARY))
+    return best["instructions"] - best["none"]
+
+
+def under_callgrind(name, ops):
+    with tempfile.TemporaryDirectory() as folder:
+        peer = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={folder}/out"]
+        return seconds(*peer, BINARY, "-single", name, "-benchtime", f"{ops}x")
+
+
+small = added_by_counting("Plain", TRIES)
+support.target("the counting pass of a small benchmark", small, at_most=0.15, unit=" s")
+print(f"       callgrind, for as many ops: {under_callgrind('Plain', 20000):.2f} s")
+
+native = seconds(BINARY, "-single", "LongSetUp", "-benchtime", "1x")
+slowdown = added_by_counting("LongSetUp", 2) / native
+support.target(f"the counting pass over its {native:.1f} s set-up", slowdown, at_most=1.2)
+print(f"       callgrind: {under_callgrind('LongSetUp', 1) / native:.1f}")
 
 with tempfile.TemporaryDirectory() as scratch:
     path = pathlib.Path(scratch) / "heap.pb.gz"

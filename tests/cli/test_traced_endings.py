@@ -57,7 +57,10 @@ class Endings(Case):
                 ) as process:
                     started = wait_until(self.started)
                     process.send_signal(number)
-                    self.assertEqual(process.wait(timeout=60), -number, words)
+                    wait_until(lambda process=process: process.poll() is not None, 30)
+                    status = process.returncode
+                    process.kill()
+                self.assertEqual(status, -number, words)
                 self.assertTrue(started)
                 if number == signal.SIGKILL:
                     wait_until(lambda: not self.left())

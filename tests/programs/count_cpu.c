@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 static int has_sha(void)
 {
@@ -21,6 +22,11 @@ static __attribute__((noinline)) void short_path(void)
 static __attribute__((noinline)) void long_path(void)
 {
     __asm__ volatile(".rept 2000\n nop\n .endr");
+}
+
+static __attribute__((noinline)) void one_step(void)
+{
+    __asm__ volatile("nop");
 }
 
 /* Two instructions a trip. */
@@ -81,7 +87,7 @@ CPERF_BENCH(Spinning)
     pthread_t thread;
     pthread_create(&thread, NULL, wait_busily, NULL);
     CPERF_LOOP(b) {
-        long_path();
+        usleep(100);
     }
     finished = 1;
     pthread_join(thread, NULL);
@@ -91,6 +97,16 @@ CPERF_BENCH(OwnSegment)
 {
     CPERF_LOOP(b) {
         __asm__ volatile("mov %%gs, %%eax\n mov %%eax, %%gs" : : : "eax");
+    }
+}
+
+/* About two seconds of calls and returns, which a tracer would slow most. */
+CPERF_BENCH(LongSetUp)
+{
+    for (long i = 0; i < 1000000000; i++)
+        one_step();
+    CPERF_LOOP(b) {
+        long_path();
     }
 }
 

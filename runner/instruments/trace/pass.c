@@ -47,8 +47,11 @@ static bool start_misses(const struct trace_pass *pass, struct trace_session *se
 static void add_part(struct trace_pass *pass, const struct trace_total *part)
 {
     struct trace_result *result = pass->result;
+    double count = per_op(part->instructions, part);
+    result->least = result->part_count ? fmin(result->least, count) : count;
+    result->most = result->part_count ? fmax(result->most, count) : count;
     if (result->part_count < TRACE_PARTS)
-        result->parts[result->part_count++] = per_op(part->instructions, part);
+        result->parts[result->part_count++] = count;
     pass->counted.ops += part->ops;
     pass->counted.instructions += part->instructions;
     result->threads = MAX(result->threads, part->threads);
@@ -58,10 +61,7 @@ static void add_part(struct trace_pass *pass, const struct trace_total *part)
 
 static bool parts_differ(const struct trace_result *result)
 {
-    for (size_t i = 1; i < result->part_count; i++)
-        if (fabs(result->parts[i] - result->parts[0]) > EQUAL_WITHIN * result->parts[0])
-            return true;
-    return false;
+    return result->most > result->least * (1 + EQUAL_WITHIN);
 }
 
 /* A few short ops stay one batch, since each batch also runs the padding before the loop. */

@@ -25,8 +25,9 @@ enum { TRACE_PARTS = 4 };
 
 struct trace_result {
     double instructions, branch_misses, cache_misses; /* for an op; the misses if asked for */
-    double parts[TRACE_PARTS]; /* the instructions of an op, in each batch or process */
+    double parts[TRACE_PARTS]; /* the instructions of an op, in the first batches or processes */
     size_t part_count;
+    double least, most;   /* in any */
     size_t threads;       /* the most that ran in one part, across processes */
     bool denormals;       /* a counted op set MXCSR's flag for a subnormal operand */
     struct stalls stalls; /* with `core`, for the caller to free: of a stretch of the same work */

@@ -39,12 +39,10 @@ bool tracing_count(struct tracing *tracing, const struct job *job, struct trace_
 void tracing_note_range(struct tracing *tracing, const struct job *job,
                         const struct trace_result *counts, struct notes *notes)
 {
-    for (size_t i = 0; i < counts->part_count; i++) {
-        tracing->least = tracing->most ? fmin(tracing->least, counts->parts[i]) : counts->parts[i];
-        tracing->most = fmax(tracing->most, counts->parts[i]);
-    }
+    tracing->least = tracing->most ? fmin(tracing->least, counts->least) : counts->least;
+    tracing->most = fmax(tracing->most, counts->most);
     struct trace_result range = {
-        .parts = {tracing->least, tracing->most}, .part_count = 2, .threads = counts->threads};
+        .least = tracing->least, .most = tracing->most, .threads = counts->threads};
     if (tracing->noted || !trace_varies(&range))
         return;
     tracing->noted = true;
