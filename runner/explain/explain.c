@@ -63,7 +63,7 @@ static bool profile_and_explain(void *context, const struct ab_event *event, str
     for (int side = first; side < SIDES && comparison->status == COMPARED; side++) {
         struct job_profiles *own = &explainer->taken[side];
         const struct paired_unit *allocations = comparison_unit(comparison, "allocs/op");
-        job_profiles_take(own, &event->jobs[side], event->timing,
+        job_profiles_take(own, &event->jobs[side], event->timing, comparison->has_rare_cost,
                           allocations && allocations->values[side] > 0 ? allocations->values[side]
                                                                        : 0);
         profiles[side] = (struct side_profiles){.counts = own->counts,

@@ -21,8 +21,9 @@ static void note_lack(struct job_profiles *profiles, const char *what, const str
     free(cause);
 }
 
+/* Callers take ten times as long to count, so a pass over all ops goes without. */
 static void take_counts(struct job_profiles *profiles, const struct job *job,
-                        const struct timing *timing)
+                        const struct timing *timing, bool all_ops)
 {
     struct core_constants constants;
     struct error why;
@@ -30,11 +31,13 @@ static void take_counts(struct job_profiles *profiles, const struct job *job,
     if (!has_model)
         note_lack(profiles, "modelled stalls", &why);
     double op_ns = (double)timing->wall_ns / (double)timing->iterations;
+    uint64_t sample =
+        pace_grow(op_ns, COUNTED_MS * MILLISECOND, job_threads(job), timing->iterations);
     struct trace_plan plan = {
         .timing = timing,
-        .ops = pace_grow(op_ns, COUNTED_MS * MILLISECOND, job_threads(job), timing->iterations),
+        .ops = all_ops ? timing->iterations : sample,
         .core = has_model ? &constants : NULL,
-        .profile = exact_writer_new(EXACT_WITH_CALLERS),
+        .profile = exact_writer_new(all_ops ? EXACT_FLAT : EXACT_WITH_CALLERS),
         .repeat = true,
     };
     if (trace_job(job, &plan, &profiles->traced, &why)) {
@@ -46,15 +49,16 @@ static void take_counts(struct job_profiles *profiles, const struct job *job,
 }
 
 void job_profiles_take(struct job_profiles *profiles, const struct job *job,
-                       const struct timing *timing, double allocations_per_op)
+                       const struct timing *timing, bool has_rare_cost, double allocations_per_op)
 {
-    if (profiles->benchmark == job->benchmark && profiles->threads == job->threads)
+    if (profiles->benchmark == job->benchmark && profiles->threads == job->threads &&
+        !has_rare_cost)
         return;
     job_profiles_free(profiles);
     *profiles = (struct job_profiles){.benchmark = job->benchmark, .threads = job->threads};
     const struct target_type *type = job->program->type;
     struct error why;
-    take_counts(profiles, job, timing);
+    take_counts(profiles, job, timing, has_rare_cost);
     struct strings gaps = {0};
     profiles->samples =
         cpu_profile_job(job, timing, &(struct sampling){.hz = SAMPLE_HZ},

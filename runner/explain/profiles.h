@@ -14,5 +14,5 @@ struct job_profiles {
 
 /* Profiles the job, unless these are its profiles already. `timing` sizes the passes. */
 void job_profiles_take(struct job_profiles *profiles, const struct job *job,
-                       const struct timing *timing, double allocations_per_op);
+                       const struct timing *timing, bool has_rare_cost, double allocations_per_op);
 void job_profiles_free(struct job_profiles *profiles);

@@ -95,7 +95,7 @@ static bool count_sample(struct trace_pass *pass, struct trace_session *session,
 
 static bool choose_ops(struct trace_pass *pass, struct trace_session *session, uint64_t *ops)
 {
-    struct benchtime benchtime = pass->job->options->benchtime;
+    struct benchtime benchtime = job_benchtime(pass->job);
     uint64_t budget = MIN(COUNT_BUDGET, benchtime.ns), threads = job_threads(pass->job);
     struct trace_total probe = {0};
     *ops = pass->plan->ops ? pass->plan->ops : benchtime.iterations;
