@@ -151,12 +151,22 @@ static json_t *void_entry(struct gbench_output *output, const struct run_event *
     return entry;
 }
 
+static void note_foreign(const struct gbench_output *output, const char *name)
+{
+    struct notes notes = {0};
+    if (output->is_json || output->path)
+        notes_add(&notes, "%s is left out of the JSON, which is for the suite's own cases.", name);
+    console_notes(&notes);
+    notes_free(&notes);
+}
+
 void gbench_output_event(struct gbench_output *output, const struct run_event *event)
 {
     const struct result *result = event->result;
     move_to(output, event->job->benchmark->gbench);
     if (!output->running) {
         output->failures += event->kind == RUN_FAILED;
+        note_foreign(output, result->name);
         return;
     }
     output->repetitions = job_count(event->job);

@@ -264,6 +264,21 @@ const struct registry *registry_build(void)
     return &registry;
 }
 
+void registry_keep(bool (*wanted)(const struct registry_entry *entry))
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < registry.count; i++) {
+        struct registry_entry *entry = &registry.entries[i];
+        if (wanted(entry)) {
+            registry.entries[kept++] = *entry;
+        } else {
+            free(entry->name);
+            free(entry->params);
+        }
+    }
+    registry.count = kept;
+}
+
 const struct registry_entry *registry_find(const struct registry *from, const char *name)
 {
     size_t lacking = strncmp(name, PREFIX, strlen(PREFIX)) == 0 ? 0 : strlen(PREFIX);

@@ -41,6 +41,9 @@ void *registry_checked(void *memory);
 /* Expands the definitions, in source order, before those that were registered at run time. */
 const struct registry *registry_build(void);
 
+/* After registry_build: drops the entries that are not wanted. */
+void registry_keep(bool (*wanted)(const struct registry_entry *entry));
+
 /* NULL if there is none. The name may lack "Benchmark". */
 const struct registry_entry *registry_find(const struct registry *from, const char *name);
 

@@ -166,6 +166,12 @@ static bool is_wanted(const char *name)
     return wanted;
 }
 
+/* A suite may have benchmarks of cperf.h too. */
+static bool is_entry_wanted(const struct registry_entry *entry)
+{
+    return entry->describe || is_wanted(entry->name);
+}
+
 void cperf_gbench_case_(const char *family_name, const char *name, size_t arguments, int threads)
 {
     const struct cperf_gbench_settings_ *settings = &build.family->settings;
@@ -205,6 +211,7 @@ const struct registry *suite_build(void)
         build.instance_index = 0;
     }
     const struct registry *registry = registry_build();
+    registry_keep(is_entry_wanted);
     if (!registry->count && build.filtered && !gbench_flag_is_on("BENCHMARK_LIST_TESTS"))
         registry_refuse("no benchmark matches --benchmark_filter \"%s\"",
                         getenv("BENCHMARK_FILTER"));
