@@ -1,4 +1,4 @@
-# cperf.h, benchmark.h and libcperf.a. The library is one object, with all but its public symbols made local.
+# The headers and libcperf.a. The library is one object, with all but its public symbols made local.
 SDK := $(BUILD)/include/cperf.h $(BUILD)/lib/libcperf.a $(BUILD)/lib/pkgconfig/cperf.pc
 GBENCH_HEADERS := $(patsubst harness/gbench/%,%,$(wildcard harness/gbench/benchmark/*.h \
 	harness/gbench/benchmark/*/*.h))

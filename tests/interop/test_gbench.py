@@ -138,6 +138,11 @@ class Installed(Case):
         folder = f"-Dbenchmark_DIR={self.prefix}/lib/cmake/cperf/benchmark"
         self.cmake("find_package(benchmark 1.5 REQUIRED)", "benchmark::benchmark_main", folder)
 
+    def test_fetch_content(self):
+        finding = "include(FetchContent)\nFetchContent_Declare(benchmark URL absent.tar)\n"
+        folder = f"-DFETCHCONTENT_SOURCE_DIR_BENCHMARK={self.prefix}/lib/cmake/cperf/benchmark"
+        self.cmake(finding + "FetchContent_MakeAvailable(benchmark)", "benchmark::benchmark_main", folder)
+
     def test_a_link_in_place_of_the_submodule(self):
         (self.dir / "project").mkdir()
         (self.dir / "project" / "vendored").symlink_to(self.prefix / "lib/cmake/cperf/benchmark")
