@@ -46,7 +46,21 @@ int64_t cperf_gbench_max_iterations_(struct cperf_gbench_thread_ *thread)
 static uint64_t leave(cperf_bench *b)
 {
     b->stage = AFTER_LOOP;
-    return LEAVE_LOOP;
+    return 0;
+}
+
+/* Returns the first share that is not empty, or 0 at the end. Empty batches measure the edges. */
+static uint64_t fetch_share(cperf_bench *b)
+{
+    for (;;) {
+        loop_fetch(b);
+        uint64_t share = loop_start(b);
+        if (share)
+            return share == LEAVE_LOOP ? 0 : share;
+        loop_stop(b);
+        loop_close(b);
+        loop_report(b);
+    }
 }
 
 uint64_t cperf_gbench_begin_(struct cperf_gbench_thread_ *thread)
@@ -61,16 +75,13 @@ uint64_t cperf_gbench_begin_(struct cperf_gbench_thread_ *thread)
         b->stage = RUNNING;
         return b->share = TRIAL_ITERATIONS;
     }
-    if (!run.planned)
-        loop_fetch(b);
-    uint64_t share = loop_start(b);
-    return share == LEAVE_LOOP ? 0 : share;
+    return run.planned ? loop_start(b) : fetch_share(b);
 }
 
 static void take_manual_time(struct cperf_gbench_thread_ *thread)
 {
     cperf_bench *b = thread->bench;
-    if (b->entry->manual_time && b->share && !thread->has_manual_time)
+    if (b->entry->manual_time && !thread->has_manual_time)
         cperf_fail(b, "it has UseManualTime, but its loop does not call SetIterationTime");
     if (b->entry->manual_time && !(thread->manual_seconds >= 0 && thread->manual_seconds < 1e9))
         cperf_fail(b, "SetIterationTime was given %g seconds", thread->manual_seconds);
@@ -100,8 +111,7 @@ uint64_t cperf_gbench_next_(struct cperf_gbench_thread_ *thread)
         return leave(b);
     }
     loop_report(b);
-    loop_fetch(b);
-    return loop_start(b);
+    return fetch_share(b);
 }
 
 static void call_hook(cperf_bench *b, enum cperf_gbench_step_ step)
@@ -146,7 +156,6 @@ static void call_function(cperf_bench *b)
     call_hook(b, CPERF_GBENCH_TEARDOWN_);
 }
 
-/* No function is written for 0 iterations, so an empty batch is run here. */
 static void call_for_each_batch(cperf_bench *b)
 {
     for (;;) {

@@ -3,9 +3,10 @@
 import json
 import re
 
-from gbench import HEADERS, STRICT, start, suite
+from gbench import HEADERS, OPTIMIZED, STRICT, start, suite
 from support import BUILD, PROGRAMS, Case, build, by_name, cperf, results, run
 
+PLAIN = "g++ -O0"  # quick to build
 QUICK = "--benchmark_min_time=0.005"
 
 
@@ -14,15 +15,17 @@ def edges(bench, *words, **options):
 
 
 def entries(*words, **options):
-    text = start(suite("wide"), QUICK, "--benchmark_format=json", *words, **options).stdout
+    text = start(suite("wide", PLAIN), QUICK, "--benchmark_format=json", *words, **options).stdout
     return json.loads(text)["benchmarks"]
 
 
 class Measuring(Case):
     def test_an_empty_iteration_costs_what_cperf_loops_does(self):
-        for cc in ("g++ -O2 -g", "clang++ -std=c++11 -O2 -fno-exceptions -fno-rtti"):
+        for cc in (OPTIMIZED, "clang++ -std=c++11 -O2 -fno-exceptions -fno-rtti"):
             words = ["-bench", "Benchmark(Empty|Native)$", "-cpu", "1", "-benchtime", "100000x"]
-            found = by_name(cperf("run", *words, "-counters", "instructions", suite("edges", cc)).stdout)
+            found = by_name(
+                cperf("run", *words, "-counters", "instructions", suite("edges", cc)).stdout
+            )
             for name in ("Empty", "Native"):
                 self.assertAlmostEqual(found[name].values["instructions/op"], 2, delta=0.001)
 
@@ -33,7 +36,9 @@ class Measuring(Case):
             self.assertAlmostEqual(found[name].values["instructions/op"], instructions, delta=0.1)
 
     def test_iterations_are_whole_batches_and_equal_shares(self):
-        done = cperf("run", "-benchtime", "100x", "-bench", "Benchmark(Ten|Batch|Sized)$", suite("edges"))
+        done = cperf(
+            "run", "-benchtime", "100x", "-bench", "Benchmark(Ten|Batch|Sized)$", suite("edges")
+        )
         ran = {name: result.iterations for name, result in by_name(done.stdout).items()}
         wanted = {"Ten": 100, "Ten/threads=3": 102, "Ten/iterations=5000": 5000}
         self.assertEqual(ran, {**wanted, "Batch": 1000, "Sized": 100})
@@ -52,12 +57,12 @@ class Measuring(Case):
         done = edges("Manual")
         self.assertEqual(by_name(done.stdout)["Manual/manual_time"].values["ns/op"], 1e6)
         self.assertIn("Counts and profiles cover the whole loop", done.stderr)
-        sides = [suite("edges"), suite("edges", "g++ -O2 -g -DALLOCATIONS=3")]
+        sides = [suite("edges"), suite("edges", f"{OPTIMIZED} -DALLOCATIONS=3")]
         done = cperf("ab", "-bench", "Manual", "-count", "6", "-benchtime", "20x", *sides)
         self.assertRegex(done.stdout, r"1\.000m.*3\.000m.*\+200\.0")
 
     def test_explain_finds_the_allocations(self):
-        sides = [suite("edges"), suite("edges", "g++ -O2 -g -DALLOCATIONS=3")]
+        sides = [suite("edges"), suite("edges", f"{OPTIMIZED} -DALLOCATIONS=3")]
         words = ["-bench", "Heap", "-count", "6", "-benchtime", "2000x", "-brief"]
         done = cperf("explain", *words, *sides, env={"XDG_CACHE_HOME": BUILD / "tests"})
         self.assertRegex(done.stdout, r"allocations in new")
@@ -71,7 +76,12 @@ class Measuring(Case):
         [odd] = results(done.stdout)
         self.assertGreater(odd.values["ns/op"], 0)
         self.assertIn("# label: two BenchmarkForged", done.stdout)
-        for words in ('"nan" is left out', '"ns/op" is left out', "ComputeStatistics", "not fitted"):
+        for words in (
+            '"nan" is left out',
+            '"ns/op" is left out',
+            "ComputeStatistics",
+            "not fitted",
+        ):
             self.assertIn(words, done.stderr)
 
     def test_mistakes_fail_by_name_and_give_no_result(self):
@@ -98,7 +108,9 @@ class Measuring(Case):
 class Flags(Case):
     def test_results_have_the_names_and_units_that_convert_gives_the_json(self):
         out = self.dir / "out.json"
-        live = start(suite("wide"), "-benchtime", "20x", "-count", "1", f"--benchmark_out={out}")
+        live = start(
+            suite("wide", PLAIN), "-benchtime", "20x", "-count", "1", f"--benchmark_out={out}"
+        )
         measured, converted = results(live.stdout), results(cperf("convert", "gbench", out).stdout)
         self.assertEqual([r.name for r in measured], [r.name for r in converted])
         self.assertIn("BenchmarkBM_Args/8#01", [r.name for r in measured])
@@ -109,7 +121,9 @@ class Flags(Case):
 
     def test_the_filter_and_the_list_use_the_librarys_names(self):
         def listed(*words, **options):
-            return start(suite("wide"), "--benchmark_list_tests", *words, **options).stdout.split()
+            return start(
+                suite("wide", PLAIN), "--benchmark_list_tests", *words, **options
+            ).stdout.split()
 
         self.assertEqual(listed("--benchmark_filter=rows:2"), ["pairs/rows:2/8", "pairs/rows:2/9"])
         self.assertEqual(listed(env={"BENCHMARK_FILTER": "Empty"}), ["BM_Empty"])
@@ -151,19 +165,23 @@ class Flags(Case):
         self.assertIn("is for Google Benchmark suites", done.stderr)
 
     def test_main_gets_its_own_arguments_in_every_process_and_goes_on(self):
-        done = start(suite("own_main"), "42", "-benchtime", "3x", "--benchmark_context=a=b")
+        done = start(suite("own_main", PLAIN), "42", "-benchtime", "3x", "--benchmark_context=a=b")
         self.assertEqual([r[:2] for r in results(done.stdout)], [("BenchmarkSize/42", 3)])
         self.assertIn("# context a: b\n", done.stdout)
         self.assertTrue(done.stderr.endswith("ran 1\n"))
-        start(suite("own_main"), "42", "stray", status=5)
-        alone = run(suite("own_main"), "7", "-single", "Size/7", "-benchtime", "3x")
+        start(suite("own_main", PLAIN), "42", "stray", status=5)
+        alone = run(suite("own_main", PLAIN), "7", "-single", "Size/7", "-benchtime", "3x")
         self.assertEqual(results(alone.stdout)[0][:2], ("BenchmarkSize/7", 3))
 
     def test_a_suite_knows_every_flag_of_run(self):
         flags = re.findall(r"^  (-[\w-]+)( \S)?", cperf("run", "-help").stdout, re.MULTILINE)
-        words = [w for f, value in flags if f not in ("-cc", "-o") for w in [f, "1"][: 1 + bool(value)]]
+        words = [
+            w for f, value in flags if f not in ("-cc", "-o") for w in [f, "1"][: 1 + bool(value)]
+        ]
         self.assertGreater(len(words), 40)
-        self.assertEqual(run(suite("own_main"), *words, "--benchmark_list_tests").stdout, "Size/0\n")
+        self.assertEqual(
+            run(suite("own_main", PLAIN), *words, "--benchmark_list_tests").stdout, "Size/0\n"
+        )
 
 
 class Building(Case):

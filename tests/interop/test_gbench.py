@@ -141,7 +141,9 @@ class Installed(Case):
     def test_fetch_content(self):
         finding = "include(FetchContent)\nFetchContent_Declare(benchmark URL absent.tar)\n"
         folder = f"-DFETCHCONTENT_SOURCE_DIR_BENCHMARK={self.prefix}/lib/cmake/cperf/benchmark"
-        self.cmake(finding + "FetchContent_MakeAvailable(benchmark)", "benchmark::benchmark_main", folder)
+        self.cmake(
+            finding + "FetchContent_MakeAvailable(benchmark)", "benchmark::benchmark_main", folder
+        )
 
     def test_a_link_in_place_of_the_submodule(self):
         (self.dir / "project").mkdir()

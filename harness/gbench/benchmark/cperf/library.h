@@ -53,7 +53,7 @@ void cperf_gbench_case_(const char *family_name, const char *name, size_t argume
 /* Makes the program refuse to run, with this cause. */
 void cperf_gbench_misuse_(const char *family_name, const char *why);
 
-/* Ends the batch, if one runs. Returns the size of the next, or UINT64_MAX to leave the loop. */
+/* Ends the batch, if one runs. Returns the size of the next, or 0 to leave the loop. */
 uint64_t cperf_gbench_next_(struct cperf_gbench_thread_ *thread);
 /* The same where a loop starts. */
 uint64_t cperf_gbench_begin_(struct cperf_gbench_thread_ *thread);

@@ -148,7 +148,10 @@ using UserCounters = std::map<std::string, Counter>;
 class State
 {
   public:
-    /* The count lives in the iterator, so that it can stay in a register. */
+    /*
+     * The count lives in the iterator, so that it can stay in a register. It falls where it is
+     * compared: only so do gcc and clang both make a loop of one subtraction and one branch.
+     */
     class StateIterator
     {
       public:
@@ -163,18 +166,19 @@ class State
         CPERF_INLINE_ StateIterator &operator++()
         {
             __asm__ volatile("" : "+r"(left_));
-            left_--;
+            advanced_ = true;
             return *this;
         }
 
         CPERF_INLINE_ bool operator!=(const StateIterator &) const
         {
-            while (__builtin_expect(left_ == 0, 0)) {
-                left_ = cperf_gbench_next_(thread_);
-                if (left_ == UINT64_MAX)
-                    return false;
-            }
-            return true;
+            if (!advanced_)
+                return left_ != 0;
+            advanced_ = false;
+            if (__builtin_expect(--left_ != 0, 1))
+                return true;
+            left_ = cperf_gbench_next_(thread_);
+            return left_ != 0;
         }
 
       private:
@@ -186,7 +190,8 @@ class State
         }
 
         cperf_gbench_thread_ *thread_;
-        mutable uint64_t left_;
+        mutable uint64_t left_; /* with the iteration that is running */
+        mutable bool advanced_ = true;
     };
 
     const internal::MaxIterations max_iterations;
@@ -197,7 +202,7 @@ class State
 
     CPERF_INLINE_ StateIterator begin()
     {
-        return StateIterator(thread_, cperf_gbench_begin_(thread_));
+        return StateIterator(thread_, cperf_gbench_begin_(thread_) + 1);
     }
 
     CPERF_INLINE_ StateIterator end()
@@ -344,13 +349,8 @@ class State
     /* Leaves at least `wanted` iterations. A batch that ends within them is made longer. */
     CPERF_INLINE_ bool Refill(uint64_t wanted)
     {
-        while (left_ == 0) {
-            batch_ = left_ = cperf_gbench_next_(thread_);
-            if (left_ == UINT64_MAX) {
-                batch_ = left_ = 0;
-                return false;
-            }
-        }
+        if (left_ == 0 && (batch_ = left_ = cperf_gbench_next_(thread_)) == 0)
+            return false;
         if (left_ < wanted) {
             thread_->overrun += wanted - left_;
             batch_ += wanted - left_;
