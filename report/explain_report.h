@@ -7,7 +7,8 @@
 
 #include <jansson.h>
 
-/* True of the time and the instructions, and of the other costs if they moved. */
+/* True of the time, the instructions and the top-down shares, and of the other costs if they moved.
+ */
 bool unit_is_notable(const struct paired_unit *unit);
 
 /* Appends "unrolled in new: decode, varint.c:31". */

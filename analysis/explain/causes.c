@@ -100,11 +100,10 @@ static bool try_detection(const struct analysis *analysis, const struct code_mat
                  claim->amount >= found->by->least * work_of(&view, view.mine);
     bool is_cost = kinds[found->by->kind].effect == SLOWS;
     /* A cost explains nothing on a side that does not pay for it, in time or in instructions. */
-    if (holds && is_cost && claim->classes && analysis->exact)
-        holds = loses_time(analysis, match, found->side) ||
-                sign_of(found->side) * growth_of(analysis, match) > 0;
-    else if (holds && is_cost)
-        holds = !is_against_time(analysis, match, found);
+    if (holds && is_cost)
+        holds = !is_against_time(analysis, match, found) &&
+                (!claim->classes || !analysis->exact || loses_time(analysis, match, found->side) ||
+                 sign_of(found->side) * growth_of(analysis, match) > 0);
     if (!holds)
         buffer_free(&claim->text);
     return holds;
@@ -197,7 +196,7 @@ static bool stall_leads(const struct analysis *analysis, const struct match_grou
         const struct kind_facts *kind = &kinds[at->by->kind];
         /* Copies that the author wrote are there to split the chain, which is then the news. */
         if (at->by->kind == KIND_UNROLLED && at->side != slower &&
-            stall->kind == KIND_DEPENDENCY_CHAIN && at->by->finds == finds_unrolled_partly) {
+            stall->kind == KIND_DEPENDENCY_CHAIN) {
             struct view unrolled = view_of(analysis, group->shown, at->side);
             if (!has_same_source(&unrolled))
                 return true;

@@ -281,6 +281,18 @@ static double closure_of(const struct delay *delay, enum stall stall)
     return saved / fmax(fmax(gap, saved), GOOD_PART * delay->ns * cycles_in_ns);
 }
 
+/*
+ * Freeing chains also closes a part of other causes' gaps. So it must close most of this one,
+ * unless the latencies on the critical path alone are longer by about the whole gap.
+ */
+static bool is_enough(const struct delay *delay, enum stall stall, double closure)
+{
+    double gap = mine_of(delay, COST_CYCLES) - theirs_of(delay, COST_CYCLES);
+    return closure >= GOOD_PART &&
+           (stall != STALL_CHAINS || delay->analysis->alone || closure >= CHAIN_CLOSURE ||
+            excess_of(delay, COST_CHAIN_CYCLES) >= ALIKE * gap);
+}
+
 static void describe_details(const struct delay *delay, enum stall stall,
                              const struct instruction *at, struct buffer *text)
 {
@@ -311,9 +323,8 @@ static bool finds_modelled(const struct delay *delay, struct stall_claim *found)
     for (size_t i = 0; delay->analysis->modelled && i < COUNT_OF(modelled_stalls); i++) {
         const struct modelled_stall *row = &modelled_stalls[i];
         double closure = closure_of(delay, row->stall);
-        double least =
-            row->stall == STALL_CHAINS && !delay->analysis->alone ? CHAIN_CLOSURE : GOOD_PART;
-        if (closure >= least && closure > most && !(best && row->stall == STALL_CHAINS)) {
+        if (is_enough(delay, row->stall, closure) && closure > most &&
+            !(best && row->stall == STALL_CHAINS)) {
             most = closure;
             best = row;
         }

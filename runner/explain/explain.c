@@ -3,6 +3,8 @@
 
 #include "analysis/explain/explain.h"
 #include "base/memory.h"
+#include "counters/pmu/cpu.h"
+#include "counters/pmu/plan.h"
 #include "counters/pmu/pmu.h"
 #include "runner/ab/sides.h"
 #include "runner/explain/alone.h"
@@ -10,6 +12,8 @@
 #include "runner/explain/saved.h"
 
 #include <sys/param.h>
+
+#define PMU_EVENTS "page-faults,cycles,instructions,branch-misses,cache-misses"
 
 struct explainer {
     const struct ab_listener *listener;
@@ -70,7 +74,8 @@ static bool profile_and_explain(void *context, const struct ab_event *event, str
                                                 .samples = own->samples,
                                                 .heap = own->heap,
                                                 .stalls = &own->traced.stalls,
-                                                .denormals = own->traced.denormals};
+                                                .denormals = own->traced.denormals,
+                                                .counts_l2_misses = cpu_cache_misses_are_l2()};
         for (size_t i = 0; i < own->notes.count; i++)
             strings_add_once(&notes, own->notes.items[i]);
     }
@@ -91,8 +96,9 @@ static enum instrument_status explain_programs(struct explainer *explainer,
                                                struct error *err)
 {
     bool has_pmu = options.run.counters.source != SOURCE_MODEL && pmu_find(NULL)->usable;
-    options.more_events =
-        has_pmu ? "page-faults,cycles,instructions,branch-misses,cache-misses" : "page-faults";
+    options.more_events = !has_pmu                           ? "page-faults"
+                          : plan_has_topdown(pmu_find(NULL)) ? PMU_EVENTS ",topdown"
+                                                             : PMU_EVENTS;
     struct ab_listener own = {explainer, profile_and_explain, explainer->listener->progress};
     enum instrument_status status =
         (explainer->report->alone ? measure_alone : ab_measure)(&options, &own, run, err);

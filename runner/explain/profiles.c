@@ -12,7 +12,7 @@
 #include <math.h>
 
 /* About 1,500 samples, which put a share within a percent or two. */
-enum { SAMPLE_HZ = 5000, SAMPLE_MS = 300, COUNTED_MS = 40, HEAP_ALLOCATIONS = 20000 };
+enum { SAMPLE_HZ = 5000, SAMPLE_MS = 300, COUNTED_MS = 15, HEAP_ALLOCATIONS = 20000 };
 
 static void note_lack(struct job_profiles *profiles, const char *what, const struct error *why)
 {

@@ -1,6 +1,7 @@
 """-cpuprofile: what is sampled and what is not, by perf_event and by the timer signal."""
 
 import os
+
 import pprof_file
 import sampling
 import support
@@ -144,7 +145,9 @@ class Files(sampling.Case):
         self.assertRegex(self.done.stderr, "stacks are truncated.* never touched")
 
     def test_work_that_leaves_the_cpu_of_pin_is_reported(self):
-        if not sampling.perf_is_allowed() or os.sched_getaffinity(0) != set(range(max(os.cpu_count(), 2))):
+        if not sampling.perf_is_allowed() or os.sched_getaffinity(0) != set(
+            range(max(os.cpu_count(), 2))
+        ):
             self.skipTest("it needs perf_event_open, and all of two CPUs or more")
         self.profile("Wanders", time="20x")
         self.assertNotIn("was not sampled", self.done.stderr)
