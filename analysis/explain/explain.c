@@ -169,13 +169,15 @@ static char *remainder_of(const struct analysis *analysis)
             ns -= time_gap(analysis, analysis->causes[i].time_shares);
         }
     bool of_instructions = instruction_share(analysis, instructions) >= TRACE;
-    bool of_time =
-        analysis->timed && analysis->time == TIME_CHANGED && fabs(ns) >= NOTICEABLE * fabs(change);
+    bool has_times = analysis->timed && analysis->time == TIME_CHANGED;
+    bool of_time = has_times && fabs(ns) >= NOTICEABLE * fabs(change);
     if (analysis->alone) {
         buffer_puts(
             &text, analysis->cause_count ? "" : "No finding: the table shows where the time goes.");
     } else if (!analysis->cause_count) {
         describe_no_findings(analysis, &text);
+    } else if (has_times && !of_time) {
+        buffer_puts(&text, "Next to none of the time is left unexplained.");
     } else if (of_instructions || of_time) {
         struct finding rest = {.instructions = of_instructions ? instructions : NAN,
                                .ns = of_time ? ns : NAN,

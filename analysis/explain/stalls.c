@@ -336,11 +336,15 @@ static bool finds_modelled(const struct delay *delay, struct stall_claim *found)
     found->part = most;
     if (best->stall == STALL_CHAINS && at->loop && loop_repeats(at->loop, true))
         found->claim.place = place_of(at->loop->control);
-    put_amounts(delay, "loses", "cycle", mine_of(delay, COST_SAVED + best->stall),
-                round(theirs_of(delay, COST_SAVED + best->stall)), text);
-    buffer_printf(
-        text, ", waiting for %s%s%s (%s).", best->object, best->stall == STALL_CACHES ? " " : "",
-        best->stall == STALL_CACHES ? sources[slowest_level(delay)] : "", quoted(at).text);
+    buffer_printf(text, "%s loses %s an op waiting for %s", delay->view.me,
+                  counted(mine_of(delay, COST_SAVED + best->stall), "cycle").text, best->object);
+    if (best->stall == STALL_CACHES)
+        buffer_printf(text, " %s", sources[slowest_level(delay)]);
+    buffer_printf(text, " (%s)", quoted(at).text);
+    if (delay->view.them)
+        buffer_printf(text, "; %s loses %s", delay->view.them,
+                      or_none(round(theirs_of(delay, COST_SAVED + best->stall))).text);
+    buffer_puts(text, ".");
     describe_details(delay, best->stall, at, text);
     return true;
 }
