@@ -1,7 +1,7 @@
 /* Says which operands are logged, and writes the code that logs them. */
 #include "counters/trace/code/accesses.h"
 
-static bool is_logged(const struct x86_instruction *decoded, const ZydisDecodedOperand *operand)
+static bool is_logged(const struct source_instruction *decoded, const ZydisDecodedOperand *operand)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
            (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM ||
@@ -15,7 +15,7 @@ static unsigned register_size(ZydisRegister reg)
 }
 
 /* An odd opcode takes indices of 64 bits. The shorter of the two vectors limits the lanes. */
-static void describe_gather(const struct x86_instruction *decoded,
+static void describe_gather(const struct source_instruction *decoded,
                             const ZydisDecodedOperand *operand, struct trace_access *access)
 {
     access->kind = TRACE_GATHER;
@@ -25,7 +25,7 @@ static void describe_gather(const struct x86_instruction *decoded,
     access->lanes = (uint8_t)(decoded->zydis.avx.vector_length / 8 / widest);
 }
 
-static bool only_hints(const struct x86_instruction *decoded)
+static bool only_hints(const struct source_instruction *decoded)
 {
     ZydisInstructionCategory category = decoded->zydis.meta.category;
     return category == ZYDIS_CATEGORY_PREFETCH || category == ZYDIS_CATEGORY_PREFETCHWT1 ||
@@ -34,7 +34,7 @@ static bool only_hints(const struct x86_instruction *decoded)
 }
 
 /* Returns how many words it takes. */
-static unsigned describe(const struct x86_instruction *decoded, struct trace_access *access)
+static unsigned describe(const struct source_instruction *decoded, struct trace_access *access)
 {
     const ZydisDecodedOperand *operand = &decoded->operands[access->operand];
     access->reads = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ;
@@ -53,16 +53,16 @@ static unsigned describe(const struct x86_instruction *decoded, struct trace_acc
     return 1;
 }
 
-void accesses_list(const struct x86_instruction *instructions, struct trace_access *accesses,
+void accesses_list(const struct source_instruction *instructions, struct trace_access *accesses,
                    struct trace_block *block)
 {
     block->accesses = accesses;
-    for (uint8_t i = 0; i < block->instruction_count; i++) {
+    for (unsigned i = 0; i < block->instruction_count; i++) {
         for (uint8_t k = 0; k < instructions[i].zydis.operand_count; k++) {
             if (!is_logged(&instructions[i], &instructions[i].operands[k]))
                 continue;
             struct trace_access *access = &accesses[block->access_count++];
-            *access = (struct trace_access){i, k, .word = block->word_count};
+            *access = (struct trace_access){(uint8_t)i, k, .word = block->word_count};
             block->word_count += (uint16_t)describe(&instructions[i], access);
         }
     }
@@ -111,7 +111,7 @@ static void emit_store_vector(struct emitter *e, ZydisRegister vector, struct me
 }
 
 static void emit_access(struct emitter *e, struct log_registers registers,
-                        const struct trace_access *access, const struct x86_instruction *decoded)
+                        const struct trace_access *access, const struct source_instruction *decoded)
 {
     const ZydisDecodedOperand *operand = &decoded->operands[access->operand];
     enum gpr value = registers.value;
@@ -134,7 +134,7 @@ static void emit_access(struct emitter *e, struct log_registers registers,
 }
 
 void accesses_emit(struct emitter *e, struct log_registers registers,
-                   const struct trace_block *block, const struct x86_instruction *decoded)
+                   const struct trace_block *block, const struct source_instruction *decoded)
 {
     for (unsigned i = 0; i < block->access_count; i++)
         if (block->accesses[i].instruction == e->state.done)

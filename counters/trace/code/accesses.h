@@ -12,7 +12,7 @@ struct log_registers {
 };
 
 /* Lists the accesses of a block's instructions and sets its counts of them and of their words. */
-void accesses_list(const struct x86_instruction *instructions, struct trace_access *accesses,
+void accesses_list(const struct source_instruction *instructions, struct trace_access *accesses,
                    struct trace_block *block);
 
 /* Traps if the log is full. */
@@ -20,6 +20,6 @@ void accesses_emit_check(const struct code_cache *cache, struct emitter *e);
 void accesses_emit_open(struct emitter *e, struct log_registers registers);
 /* Logs those of the block's instruction number `e->state.done`, which is `decoded`. */
 void accesses_emit(struct emitter *e, struct log_registers registers,
-                   const struct trace_block *block, const struct x86_instruction *decoded);
+                   const struct trace_block *block, const struct source_instruction *decoded);
 void accesses_emit_close(struct emitter *e, struct log_registers registers,
                          const struct code_block *block);

@@ -2,6 +2,7 @@
 #include "counters/trace/code/block.h"
 
 #include "counters/trace/code/accesses.h"
+#include "counters/trace/code/copy.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -9,10 +10,9 @@
 enum {
     SPARE_REGISTERS = 2, /* for the log */
     NEVER_SPARE = 1 << RSP | 1 << RAX | 1 << RCX | 1 << RDX,
-    FIXED_XSAVE_MASK = 7, /* x87, SSE and AVX */
 };
 
-static bool decode_at(struct translation *t, uint64_t address, struct x86_instruction *d)
+static bool decode_at(struct translation *t, uint64_t address, struct source_instruction *d)
 {
     size_t size;
     const uint8_t *bytes = source_fetch(&t->cache->source, address, &size);
@@ -31,7 +31,7 @@ void block_decode(struct translation *t, uint64_t address, uint64_t limit)
 {
     unsigned used = NEVER_SPARE;
     for (t->count = 0; t->count < BLOCK_LENGTH && address < limit;) {
-        struct x86_instruction *d = &t->instructions[t->count];
+        struct source_instruction *d = &t->instructions[t->count];
         if (!decode_at(t, address, d))
             break;
         used |= d->registers;
@@ -50,34 +50,16 @@ static bool is_counted(const struct translation *t)
     return !t->paused && !t->in_harness;
 }
 
-/* A thread that is stopped inside a restartable sequence goes on at its abort handler. */
-static void set_address(struct translation *t, uint64_t address)
-{
-    t->e.state.address = t->e.marks ? t->section->abort : address;
-}
-
 void block_emit_border(struct translation *t, uint64_t address)
 {
     t->e.state = (struct code_point){.paused = t->paused};
-    set_address(t, address);
-    emit_point(&t->e);
-}
-
-/* The instruction has taken effect. */
-static void advance(struct translation *t, uint64_t address)
-{
-    if (t->e.marks && address == t->section->end) {
-        t->commit = emit_offset(&t->e);
-        t->e.marks = false;
-    }
-    t->e.state.done++;
-    set_address(t, address);
+    emit_set_address(&t->e, address);
     emit_point(&t->e);
 }
 
 static struct code_block *add_block(struct translation *t)
 {
-    const struct x86_instruction *first = t->instructions, *last = first + t->count - 1;
+    const struct source_instruction *first = t->instructions, *last = first + t->count - 1;
     struct trace_access accesses[BLOCK_LENGTH * ACCESSES_PER_INSTRUCTION];
     struct trace_block logged = {t->range->mapping, first->address,
                                  .size = (uint16_t)(last->next - first->address),
@@ -90,7 +72,7 @@ static struct code_block *add_block(struct translation *t)
     logged.accesses = memcpy(block + 1, accesses, access_size);
     logged.lengths = lengths;
     logged.bytes = bytes;
-    for (const struct x86_instruction *d = first; d <= last; d++) {
+    for (const struct source_instruction *d = first; d <= last; d++) {
         *lengths++ = d->zydis.length;
         bytes = mempcpy(bytes, d->bytes, d->zydis.length);
     }
@@ -133,15 +115,16 @@ static void emit_comparison(struct translation *t, const struct trace_block *blo
 
 static void emit_counter(struct emitter *e, bool may_change_flags)
 {
-    if (may_change_flags) {
-        emit_memory(e, OP_INC, RAX, in_area(AREA(counters) + 8 * (int32_t)e->state.block));
-    } else {
+    bool borrows = !may_change_flags && !(e->state.spilled & 1 << RAX);
+    if (borrows)
         emit_spill(e, RAX);
+    if (may_change_flags)
+        emit_memory(e, OP_INC, RAX, in_area(AREA(counters) + 8 * (int32_t)e->state.block));
+    else
         emit_count(e, e->state.block, RAX);
-    }
     e->state.counted = true;
     emit_point(e);
-    if (!may_change_flags)
+    if (borrows)
         emit_restore(e, RAX);
 }
 
@@ -157,81 +140,7 @@ void block_emit_empty(struct translation *t, uint64_t address)
     emit_counter(&t->e, false);
 }
 
-/*
- * Rewrites an operand that is relative to rip as one based on a free register. Which registers the
- * ModRM byte can name depends on the prefixes, so the decoder is asked.
- */
-static enum gpr rebase(const struct x86_instruction *d, unsigned busy, uint8_t *bytes)
-{
-    memset(bytes + d->zydis.raw.disp.offset, 0, 4);
-    for (unsigned rm = RAX; rm <= RDI; rm++) {
-        struct x86_instruction tried;
-        bytes[d->zydis.raw.modrm.offset] = (uint8_t)(0x80 | d->zydis.raw.modrm.reg << 3 | rm);
-        if (rm == RSP || !decode_bytes(bytes, d->zydis.length, 0, &tried))
-            continue;
-        unsigned added = tried.registers & ~(d->registers | busy);
-        if (added)
-            return (enum gpr)__builtin_ctz(added);
-    }
-    return NO_GPR; /* no instruction names five of the seven */
-}
-
-static void emit_copy(struct translation *t, const struct x86_instruction *d)
-{
-    struct emitter *e = &t->e;
-    uint8_t bytes[sizeof d->bytes];
-    memcpy(bytes, d->bytes, sizeof bytes);
-    int64_t distance = (int64_t)(d->target - (t->cache->remote + emit_offset(e) + d->zydis.length));
-    enum gpr base = NO_GPR;
-    if (d->relative && distance == (int32_t)distance) {
-        memcpy(bytes + d->zydis.raw.disp.offset, &distance, 4);
-    } else if (d->relative) {
-        base = rebase(d, e->state.spilled, bytes);
-        emit_spill(e, base);
-        emit_constant(e, base, d->target);
-    }
-    if (e->marks) {
-        emit_bytes(e, bytes, d->zydis.length);
-        advance(t, d->next);
-    } else {
-        emit_verbatim(e, bytes, d->zydis.length);
-    }
-    if (base != NO_GPR)
-        emit_restore(e, base);
-}
-
-/* The program has made room only for the registers of the CPU that it was told of. */
-static void emit_fixed_xsave(struct translation *t, const struct x86_instruction *d)
-{
-    struct emitter *e = &t->e;
-    struct memory_operand area = at_register(RCX, 0);
-    area.segment = decode_operand(d, d->operands).segment;
-    emit_spill(e, RAX);
-    emit_spill(e, RCX);
-    emit_spill(e, RDX);
-    emit_operand_address(e, RCX, d, d->operands);
-    emit_constant(e, RDX, FIXED_XSAVE_MASK);
-    EMIT(e, 0xc4, 0xe2, 0x7a, 0xf5, 0xc2); /* pext %edx, %eax, %eax */
-    emit_constant(e, RDX, 0);
-    emit_memory(e, OP_XSAVE_GROUP | (d->zydis.raw.rex.W ? OP_WIDE : 0), d->zydis.raw.modrm.reg,
-                area);
-    advance(t, d->next);
-    emit_restore(e, RAX);
-    emit_restore(e, RCX);
-    emit_restore(e, RDX);
-}
-
-static void emit_plain(struct translation *t, const struct x86_instruction *d)
-{
-    bool saves = d->zydis.meta.category == ZYDIS_CATEGORY_XSAVE ||
-                 d->zydis.meta.category == ZYDIS_CATEGORY_XSAVEOPT;
-    if (t->cache->settings.fixed_cpu && saves && d->zydis.opcode == (OP_XSAVE_GROUP & 0xff))
-        emit_fixed_xsave(t, d);
-    else
-        emit_copy(t, d);
-}
-
-static void emit_conditional(struct translation *t, const struct x86_instruction *d)
+static void emit_conditional(struct translation *t, const struct source_instruction *d)
 {
     struct emitter *e = &t->e;
     uint8_t opcode = d->zydis.opcode;
@@ -245,7 +154,7 @@ static void emit_conditional(struct translation *t, const struct x86_instruction
         /* If not taken, the thread is as good as in the next block, which is yet to be made. */
         e->state = (struct code_point){.block = is_counted(t) ? (uint32_t)t->cache->block_count : 0,
                                        .paused = t->paused};
-        set_address(t, d->next);
+        emit_set_address(&t->e, d->next);
         emit_point(e);
         uint32_t untaken = emit_skip(e);
         emit_label(e, taken);
@@ -270,7 +179,7 @@ static void emit_push(struct translation *t, uint64_t address)
     emit_bytes(&data, &address, sizeof address);
 }
 
-static void emit_load_target(struct emitter *e, const struct x86_instruction *d)
+static void emit_load_target(struct emitter *e, const struct source_instruction *d)
 {
     const ZydisDecodedOperand *operand = d->operands;
     if (d->flow == FLOWS_RETURN) {
@@ -287,7 +196,7 @@ static void emit_load_target(struct emitter *e, const struct x86_instruction *d)
     }
 }
 
-static void emit_indirect(struct translation *t, const struct x86_instruction *d)
+static void emit_indirect(struct translation *t, const struct source_instruction *d)
 {
     struct emitter *e = &t->e;
     uint32_t site = t->paused ? SITE_PAUSED : SITE_PLAIN;
@@ -297,6 +206,8 @@ static void emit_indirect(struct translation *t, const struct x86_instruction *d
     emit_spill(e, RAX);
     emit_spill(e, RCX);
     emit_load_target(e, d);
+    if (is_counted(t) && !e->state.counted)
+        emit_counter(e, false);
     emit_memory(e, OP_STORE, RCX, in_area(AREA(target)));
     emit_memory(e, OP_SET32, RAX, in_area(AREA(site)));
     emit_u32(e, site);
@@ -309,7 +220,7 @@ static void emit_indirect(struct translation *t, const struct x86_instruction *d
     cache_emit_lookup(e, site);
 }
 
-static void emit_transfer(struct translation *t, const struct x86_instruction *d)
+static void emit_transfer(struct translation *t, const struct source_instruction *d)
 {
     if (!d->direct) {
         emit_indirect(t, d);
@@ -317,7 +228,7 @@ static void emit_transfer(struct translation *t, const struct x86_instruction *d
     }
     if (d->flow == FLOWS_CALL) {
         emit_push(t, d->next);
-        advance(t, d->target);
+        emit_advance(&t->e, d->target);
     }
     t->exit = emit_jump(&t->e, 0);
 }
@@ -330,7 +241,7 @@ static void emit_onwards(struct translation *t, uint64_t address, bool paused)
 }
 
 /* rcx and r11 stay spilled, since the call destroys them and the kernel may rewind to it. */
-static void emit_system_call(struct translation *t, const struct x86_instruction *d)
+static void emit_system_call(struct translation *t, const struct source_instruction *d)
 {
     struct emitter *e = &t->e;
     emit_spill(e, RCX);
@@ -344,13 +255,13 @@ static void emit_system_call(struct translation *t, const struct x86_instruction
     EMIT(e, 0x0f, 0x05);
     e->state.spilled = 0;
     e->state.after_syscall = true;
-    advance(t, d->next);
+    emit_advance(&t->e, d->next);
     emit_constant(e, RCX, d->next);
     emit_onwards(t, d->next, t->paused);
 }
 
 /* A thread pauses itself by going on in the other copy of the code, which counts nothing. */
-static void emit_marker(struct translation *t, const struct x86_instruction *d)
+static void emit_marker(struct translation *t, const struct source_instruction *d)
 {
     struct emitter *e = &t->e;
     emit_spill(e, RCX);
@@ -366,11 +277,11 @@ static void emit_marker(struct translation *t, const struct x86_instruction *d)
     emit_onwards(t, d->next, !t->paused);
 }
 
-static void emit_instruction(struct translation *t, const struct x86_instruction *d)
+static void emit_instruction(struct translation *t, const struct source_instruction *d)
 {
     switch (d->flow) {
     case FLOWS_ON:
-        emit_plain(t, d);
+        copy_instruction(t->cache, &t->e, d);
         break;
     case FLOWS_BRANCH:
         emit_conditional(t, d);
@@ -384,7 +295,7 @@ static void emit_instruction(struct translation *t, const struct x86_instruction
         emit_system_call(t, d);
         break;
     case FLOWS_SIGNAL:
-        emit_copy(t, d);
+        copy_instruction(t->cache, &t->e, d);
         t->e.state = (struct code_point){d->next, .paused = t->paused};
         cache_emit_trap(t->cache, &t->e, TRAP_LEAVE);
         break;
@@ -412,12 +323,15 @@ bool block_emit(struct translation *t, bool checks_log)
     struct code_block *block = add_block(t);
     struct log_registers registers = find_spare_registers(t);
     bool logs = t->cache->settings.log;
+    const struct source_instruction *last = &t->instructions[t->count - 1];
+    /* A lookup borrows a register anyway, with which it can count too. */
+    bool looks_up = last->flow >= FLOWS_JUMP && last->flow <= FLOWS_RETURN && !last->direct;
     unsigned hider = 0;
     while (hider < t->count && !decode_hides_inc(&t->instructions[hider]))
         hider++;
 
     e->state = (struct code_point){.block = block->index, .paused = t->paused};
-    set_address(t, block->logged.address);
+    emit_set_address(&t->e, block->logged.address);
     emit_point(e);
     if (logs && checks_log)
         accesses_emit_check(t->cache, e);
@@ -431,9 +345,9 @@ bool block_emit(struct translation *t, bool checks_log)
             accesses_emit(e, registers, &block->logged, &t->instructions[i]);
         if (logs && i == t->count - 1)
             accesses_emit_close(e, registers, block);
-        if (is_counted(t) && i == hider % t->count)
+        if (is_counted(t) && (i == hider || (i == 0 && hider == t->count && !looks_up)))
             emit_counter(e, i == hider);
         emit_instruction(t, &t->instructions[i]);
     }
-    return t->instructions[t->count - 1].flow <= FLOWS_BRANCH;
+    return last->flow <= FLOWS_BRANCH;
 }

@@ -12,10 +12,9 @@ struct translation {
     const struct code_range *range;
     bool paused, in_harness;
     const struct rseq_section *section; /* if the trace is one */
-    uint32_t commit;                    /* the offset at which the section has ended */
 
     /* The block at hand. */
-    struct x86_instruction instructions[BLOCK_LENGTH];
+    struct source_instruction instructions[BLOCK_LENGTH];
     unsigned count;
     uint32_t exit; /* the field of its direct jump or branch, which the caller links; or 0 */
 };

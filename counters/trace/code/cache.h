@@ -50,12 +50,6 @@ struct jump_site {
     bool call;
 };
 
-/* A restartable sequence, as the kernel's struct rseq_cs describes it. */
-struct rseq_section {
-    uint64_t start, end, abort;
-    uint32_t flags, signature;
-};
-
 struct code_link {
     uint32_t field, previous;
 };

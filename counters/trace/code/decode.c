@@ -15,7 +15,7 @@ static bool is_relative(const ZydisDecodedOperand *operand)
     return operand->mem.base == ZYDIS_REGISTER_RIP || operand->mem.base == ZYDIS_REGISTER_EIP;
 }
 
-static void note_operand(struct x86_instruction *d, const ZydisDecodedOperand *operand)
+static void note_operand(struct source_instruction *d, const ZydisDecodedOperand *operand)
 {
     bool uses_gs = false;
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
@@ -42,7 +42,7 @@ static void note_operand(struct x86_instruction *d, const ZydisDecodedOperand *o
         d->refusal = "uses the %gs register, which the tracer needs";
 }
 
-static enum x86_flow find_flow(const struct x86_instruction *d)
+static enum x86_flow find_flow(const struct source_instruction *d)
 {
     switch (d->zydis.mnemonic) {
     case ZYDIS_MNEMONIC_JMP:
@@ -64,7 +64,7 @@ static enum x86_flow find_flow(const struct x86_instruction *d)
     }
 }
 
-static bool leaves_64_bit_code(const struct x86_instruction *d)
+static bool leaves_64_bit_code(const struct source_instruction *d)
 {
     switch (d->zydis.mnemonic) {
     case ZYDIS_MNEMONIC_INT:
@@ -80,14 +80,14 @@ static bool leaves_64_bit_code(const struct x86_instruction *d)
 }
 
 bool decode_bytes(const uint8_t *bytes, size_t size, uint64_t address,
-                  struct x86_instruction *decoded)
+                  struct source_instruction *decoded)
 {
     ZydisDecoder decoder;
     ZydisDecoderContext context;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     /* No current CPU has MPX, and without it those encodings are nops. */
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MPX, false);
-    memset(decoded, 0, offsetof(struct x86_instruction, zydis));
+    memset(decoded, 0, offsetof(struct source_instruction, zydis));
     ZydisDecodedInstruction *zydis = &decoded->zydis;
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, &context, bytes, size, zydis)) ||
         !ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, zydis, decoded->operands,
@@ -108,7 +108,7 @@ bool decode_bytes(const uint8_t *bytes, size_t size, uint64_t address,
 }
 
 /* Four rotations of rdi that cancel out, then `xchg %rbx, %rbx`. */
-bool decode_is_marker(const struct code_source *source, const struct x86_instruction *decoded)
+bool decode_is_marker(const struct code_source *source, const struct source_instruction *decoded)
 {
     static const char rotations[] = "\x48\xc1\xc7\x03\x48\xc1\xc7\x0d"
                                     "\x48\xc1\xc7\x3d\x48\xc1\xc7\x33";
@@ -118,7 +118,7 @@ bool decode_is_marker(const struct code_source *source, const struct x86_instruc
            memcmp(before, rotations, sizeof before) == 0;
 }
 
-struct memory_operand decode_operand(const struct x86_instruction *decoded,
+struct memory_operand decode_operand(const struct source_instruction *decoded,
                                      const ZydisDecodedOperand *operand)
 {
     bool is_stack = operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
@@ -133,7 +133,7 @@ struct memory_operand decode_operand(const struct x86_instruction *decoded,
     };
 }
 
-void emit_operand_address(struct emitter *e, enum gpr reg, const struct x86_instruction *decoded,
+void emit_operand_address(struct emitter *e, enum gpr reg, const struct source_instruction *decoded,
                           const ZydisDecodedOperand *operand)
 {
     struct memory_operand address = decode_operand(decoded, operand);
@@ -146,7 +146,7 @@ void emit_operand_address(struct emitter *e, enum gpr reg, const struct x86_inst
         emit_memory(e, OP_LEA, reg, address);
 }
 
-bool decode_writes_memory(const struct x86_instruction *decoded)
+bool decode_writes_memory(const struct source_instruction *decoded)
 {
     for (unsigned i = 0; i < decoded->zydis.operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
@@ -158,7 +158,7 @@ bool decode_writes_memory(const struct x86_instruction *decoded)
     return false;
 }
 
-bool decode_hides_inc(const struct x86_instruction *decoded)
+bool decode_hides_inc(const struct source_instruction *decoded)
 {
     switch (decoded->zydis.mnemonic) {
     case ZYDIS_MNEMONIC_ADD:

@@ -18,7 +18,7 @@ enum x86_flow {
     FLOWS_CPUID, /* or xgetbv */
 };
 
-struct x86_instruction {
+struct source_instruction {
     uint64_t address, next;
     uint64_t target; /* of a direct jump, or of an operand relative to rip */
     enum x86_flow flow;
@@ -32,18 +32,18 @@ struct x86_instruction {
 
 /* False if the bytes are no instruction. */
 bool decode_bytes(const uint8_t *bytes, size_t size, uint64_t address,
-                  struct x86_instruction *decoded);
-bool decode_is_marker(const struct code_source *source, const struct x86_instruction *decoded);
+                  struct source_instruction *decoded);
+bool decode_is_marker(const struct code_source *source, const struct source_instruction *decoded);
 
 /* The general register of which this is a part, or NO_GPR. */
 enum gpr decode_gpr(ZydisRegister reg);
 /* Not for one that is relative to rip. */
-struct memory_operand decode_operand(const struct x86_instruction *decoded,
+struct memory_operand decode_operand(const struct source_instruction *decoded,
                                      const ZydisDecodedOperand *operand);
 /* Puts an operand's address into a register, but for the base of %fs. */
-void emit_operand_address(struct emitter *e, enum gpr reg, const struct x86_instruction *decoded,
+void emit_operand_address(struct emitter *e, enum gpr reg, const struct source_instruction *decoded,
                           const ZydisDecodedOperand *operand);
 
-bool decode_writes_memory(const struct x86_instruction *decoded);
+bool decode_writes_memory(const struct source_instruction *decoded);
 /* Whether it cannot fault, and overwrites every flag that `inc` does without reading it. */
-bool decode_hides_inc(const struct x86_instruction *decoded);
+bool decode_hides_inc(const struct source_instruction *decoded);

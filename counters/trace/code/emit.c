@@ -74,10 +74,26 @@ void emit_point(struct emitter *e)
         zone->point_count--;
     e->state.offset = zone->next;
     *ARRAY_PUSH(zone->points, zone->point_count) = e->state;
-    if (e->marks) {
+    if (e->section) {
         emit_memory(e, OP_SET32, RAX, in_area(AREA(origin)));
         emit_u32(e, e->state.offset);
     }
+}
+
+void emit_set_address(struct emitter *e, uint64_t address)
+{
+    e->state.address = e->section ? e->section->abort : address;
+}
+
+void emit_advance(struct emitter *e, uint64_t address)
+{
+    if (e->section && address == e->section->end) {
+        e->commit = emit_offset(e);
+        e->section = NULL;
+    }
+    e->state.done++;
+    emit_set_address(e, address);
+    emit_point(e);
 }
 
 void emit_verbatim(struct emitter *e, const void *bytes, size_t size)

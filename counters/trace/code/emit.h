@@ -34,12 +34,20 @@ struct code_zone {
     size_t point_count;
 };
 
+/* A restartable sequence, as the kernel's struct rseq_cs describes it. */
+struct rseq_section {
+    uint64_t start, end, abort;
+    uint32_t flags, signature;
+};
+
 struct emitter {
     uint8_t *memory;
     struct code_zone *zone;
     struct code_point state;
     uint32_t verbatim_end;
-    bool marks; /* the kernel may abandon this code, so each point stores itself as the origin */
+    /* While set, the kernel may abandon the code, so each point stores itself as the origin. */
+    const struct rseq_section *section;
+    uint32_t commit; /* the offset at which the section has ended */
 };
 
 enum { SEGMENT_FS = 0x64, SEGMENT_GS = 0x65 };
@@ -99,6 +107,10 @@ uint32_t emit_cache_address(struct emitter *e, enum gpr reg, uint32_t offset);
 
 /* Records `state` as true from here on. */
 void emit_point(struct emitter *e);
+/* Says where the program would go on: inside a restartable sequence, at its abort handler. */
+void emit_set_address(struct emitter *e, uint64_t address);
+/* An instruction of the block has taken effect, and leads to this address. */
+void emit_advance(struct emitter *e, uint64_t address);
 /* An instruction of the block, which runs as it is. Moves `state` past it. */
 void emit_verbatim(struct emitter *e, const void *bytes, size_t size);
 void emit_spill(struct emitter *e, enum gpr reg);

@@ -33,7 +33,7 @@ const struct rseq_section *rseq_next(const struct code_cache *cache, uint64_t ad
     return next;
 }
 
-static uint64_t taken_address(const struct x86_instruction *d)
+static uint64_t taken_address(const struct source_instruction *d)
 {
     if (d->zydis.mnemonic == ZYDIS_MNEMONIC_LEA && d->relative)
         return d->target;
@@ -74,7 +74,7 @@ static bool plan_section(struct translation *t, struct section_plan *plan)
     unsigned total = 0;
     while (address < section->end && size <= LONGEST_SECTION) {
         block_decode(t, address, address + 1);
-        const struct x86_instruction *d = t->instructions;
+        const struct source_instruction *d = t->instructions;
         bool jumps = d->direct && d->flow != FLOWS_CALL && d->next != section->end;
         if (!t->count || ++total > MOST_INSTRUCTIONS || (d->flow != FLOWS_ON && !jumps))
             return false;
@@ -98,7 +98,7 @@ static uint32_t emit_arming(struct translation *t, uint32_t descriptor)
     emit_spill(e, RCX);
     emit_memory(e, OP_LOAD, RAX, in_area(AREA(rseq_slot)));
     emit_cache_address(e, RCX, descriptor);
-    e->marks = true;
+    e->section = t->section;
     emit_point(e);
     uint32_t start = emit_offset(e);
     emit_memory(e, OP_STORE, RCX, at_register(RAX, 0));
@@ -118,7 +118,7 @@ static void emit_section(struct translation *t, struct section_plan *plan)
         plan->code[at] = emit_offset(&t->e);
         block_decode(t, start + at, start + limit);
         block_emit(t, true);
-        const struct x86_instruction *last = &t->instructions[t->count - 1];
+        const struct source_instruction *last = &t->instructions[t->count - 1];
         plan->exit[at] = t->exit;
         plan->target[at] = last->target;
         if (last->flow == FLOWS_BRANCH)
@@ -156,7 +156,7 @@ bool rseq_translate(struct translation *t)
     uint32_t start = emit_arming(t, descriptor);
     emit_section(t, &plan);
     cs.start_ip = cache->remote + start;
-    cs.post_commit_offset = t->commit - start;
+    cs.post_commit_offset = t->e.commit - start;
     memcpy(cache->memory + descriptor, &cs, sizeof cs);
     return true;
 }

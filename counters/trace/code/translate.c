@@ -36,7 +36,7 @@ static unsigned emit_trace(struct translation *t, struct code_target *target)
     unsigned total = 0;
     for (decode_next(t, target->address); t->count;) {
         bool runs_on = block_emit(t, total == 0);
-        const struct x86_instruction *last = &t->instructions[t->count - 1];
+        const struct source_instruction *last = &t->instructions[t->count - 1];
         enum x86_flow flow = last->flow;
         uint64_t next = last->next;
         target->size = (uint32_t)(next - target->address);

@@ -52,7 +52,7 @@ struct thread_set {
 };
 
 #define FOR_EACH_THREAD(thread, set)                                                               \
-    for (struct traced_thread *thread = hash_first(&(set)->threads), *next_;                       \
+    for (struct traced_thread * (thread) = hash_first(&(set)->threads), *next_;                    \
          (thread) && (next_ = hash_next(thread), true); (thread) = next_)
 
 struct traced_thread *threads_find(const struct thread_set *set, pid_t tid);

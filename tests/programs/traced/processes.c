@@ -1,12 +1,16 @@
 /* Threads and children, from their start or already running, and the harness's markers. */
 #include "cases.h"
 
+#include "harness/model_hooks.h"
+
 /* The real markers, as all that there is of a harness. */
+// NOLINTBEGIN(readability-redundant-declaration, bugprone-suspicious-include)
 #define HARNESS __attribute__((section("harness"), noinline))
 HARNESS void model_batch_start(void);
 HARNESS void model_batch_stop(void);
 HARNESS void model_collect(bool on, bool all_threads);
-#include "harness/model_hooks.c" // NOLINT(bugprone-suspicious-include)
+#include "harness/model_hooks.c"
+// NOLINTEND(readability-redundant-declaration, bugprone-suspicious-include)
 
 #include <errno.h>
 #include <linux/filter.h>
@@ -157,9 +161,13 @@ static struct server *start_server(bool in_child)
     CHECK(pipe(server->requests) == 0 && pipe(server->replies) == 0);
     if (!in_child) {
         pthread_create(&id, NULL, serve, server);
-    } else if ((server->tid = fork()) == 0) {
-        close(server->requests[1]);
-        serve(server);
+    } else {
+        pid_t child = fork();
+        if (child == 0) {
+            close(server->requests[1]);
+            serve(server);
+        }
+        server->tid = child;
     }
     while (!server->tid)
         usleep(1000);
@@ -294,9 +302,9 @@ static const int indices[16] = {-3, 9, 0, 31, 7, -30, 1, 2, -3, 9, 0, 31, 7, -30
     static void name(void)                                                                         \
     {                                                                                              \
         call_driver(harness_start, harness_end);                                                   \
-        __asm__ volatile(before : : "m"(indices));                                                 \
+        __asm__ volatile("" before : : "m"(indices));                                              \
         model_batch_start();                                                                       \
-        __asm__ volatile(code : : "a"(table + 32) : "rcx");                                        \
+        __asm__ volatile("" code : : "a"(table + 32) : "rcx");                                     \
         model_batch_stop();                                                                        \
         _exit(0);                                                                                  \
     }
