@@ -72,6 +72,12 @@ bool unit_is_binary(const char *unit)
     return NUMERATOR_HAS(unit, "B", "MB", "bytes");
 }
 
+bool unit_is_share(const char *unit)
+{
+    return NUMERATOR_HAS(unit, "percent") &&
+           NUMERATOR_HAS(unit, "frontend", "backend", "speculation", "retiring");
+}
+
 const char *unit_stood_in_for(const char *unit)
 {
     return starts_with(unit, "est-") || starts_with(unit, "sim-") ? unit + 4 : NULL;
@@ -112,6 +118,8 @@ enum better unit_better(const struct hash *facts, const char *unit)
         return BETTER_LOWER;
     if (fact_is(facts, unit, "better", "higher"))
         return BETTER_HIGHER;
+    if (unit_is_share(unit))
+        return NUMERATOR_HAS(unit, "retiring") ? BETTER_HIGHER : BETTER_LOWER;
     /* First, because an event's name may have any token: "cpu/event=0x3c//op". */
     if (DENOMINATOR_HAS(unit, "op", "iter"))
         return BETTER_LOWER;

@@ -18,6 +18,9 @@ char *unit_tidy(const char *unit, double *factor);
 /* Whether it counts bytes, and so is shown in powers of 1024. */
 bool unit_is_binary(const char *unit);
 
+/* Whether it is one of top-down's four shares of 100, with or without a prefix. */
+bool unit_is_share(const char *unit);
+
 /* "cycles/op" for "est-cycles/op", and likewise for "sim-"; NULL for a unit that is no stand-in. */
 const char *unit_stood_in_for(const char *unit);
 
@@ -29,8 +32,8 @@ bool unit_facts_add(struct hash *facts, const char *unit, const char *key, const
                     struct error *err);
 
 /*
- * By `better=`, if given. Otherwise higher for rates ("/s") and instructions a cycle, and lower
- * for whatever is "/op" and for times, cycles and bytes.
+ * By `better=`, if given. Otherwise higher for rates ("/s") and instructions a cycle and
+ * retired slots, and lower for whatever is "/op" and for times, cycles, bytes and lost slots.
  */
 enum better unit_better(const struct hash *facts, const char *unit);
 

@@ -7,7 +7,7 @@
 #include "runner/probe/verify.h"
 
 static const struct flag doctor_flags[] = {
-    {"verify", NULL, flag_switch, 0,
+    {"verify", NULL, flag_bool, 0,
      "measure loops with known answers, and exit with 1 if a count or a stack is wrong"},
     {0},
 };
@@ -30,7 +30,8 @@ static int doctor_main(int argc, char **argv)
 {
     struct operands operands;
     bool verifies = false;
-    flags_parse(&doctor_command, (const struct flag_set[]){{doctor_flags, &verifies}, {0}}, argc, argv, &operands);
+    flags_parse(&doctor_command, (const struct flag_set[]){{doctor_flags, &verifies}, {0}}, argc,
+                argv, &operands);
     if (operands.count + operands.tail_count > 0)
         return command_misused(&doctor_command, "expected no arguments");
     if (verifies)

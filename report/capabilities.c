@@ -59,8 +59,6 @@ static void add_answer(struct report_table *table, const struct known_answer *an
     table_add_cell(table, "%.*s", (int)strcspn(answer->source, " "), answer->source);
     if (isnan(answer->least))
         table->next_column++;
-    else if (answer->least == answer->most)
-        table_add_cell(table, "%.0f", answer->least);
     else
         table_add_cell(table, "%.0f to %.0f", answer->least, answer->most);
     if (isnan(answer->measured))

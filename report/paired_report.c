@@ -18,9 +18,15 @@ const char *paired_unit_verdict(const struct paired_unit *unit)
         return "moved";
     bool rose = unit->values[NEW] > unit->values[OLD];
     enum better better = unit_better(NULL, unit->unit);
-    if (better == BETTER_UNKNOWN)
+    /* When one share falls another rises, however much faster the code is. */
+    if (better == BETTER_UNKNOWN || unit_is_share(unit->unit))
         return rose ? "higher" : "lower";
     return rose == (better == BETTER_HIGHER) ? "better" : "worse";
+}
+
+const char *paired_change_suffix(const struct paired_unit *unit)
+{
+    return unit_is_share(unit->unit) ? " pt" : "%";
 }
 
 void comparison_heading(const struct comparison *comparison, bool with_cpu, struct buffer *out)
@@ -51,9 +57,10 @@ static void add_unit_cells(struct report_table *table, const struct paired_unit 
     if (isnan(unit->change))
         table->next_column++;
     else
-        table_add_cell(table, "%+.2f%%", 100 * unit->change);
+        table_add_cell(table, "%+.2f%s", 100 * unit->change, paired_change_suffix(unit));
     if (unit->low < unit->high)
-        table_add_cell(table, "[%+.2f%%, %+.2f%%]", 100 * unit->low, 100 * unit->high);
+        table_add_cell(table, "[%+.2f%s, %+.2f%s]", 100 * unit->low, paired_change_suffix(unit),
+                       100 * unit->high, paired_change_suffix(unit));
     else
         table->next_column++;
     if (paired_unit_excuse(unit))

@@ -28,6 +28,8 @@ json_t *comparison_json(const struct comparison *comparison);
 /* "better", "worse", "moved", "no change found"; "higher" or "lower" if neither is known to be
  * better. */
 const char *paired_unit_verdict(const struct paired_unit *unit);
+/* What follows its change times 100: a percent sign, or " pt" for a share. */
+const char *paired_change_suffix(const struct paired_unit *unit);
 /* "Sum/n=1000   gcc -O2 -> gcc -O3" and a newline. `with_cpu` adds the "-N". */
 void comparison_heading(const struct comparison *comparison, bool with_cpu, struct buffer *out);
 /* "covers 1000 consecutive ops, at 4 offsets of the code", or ""; for the caller to free. */

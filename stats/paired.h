@@ -18,13 +18,14 @@ struct paired_method {
     double alpha;    /* a change is significant if p <= alpha; intervals have confidence 1-alpha */
     bool sequential; /* pairs were added until the interval was narrow */
     int mean_power;  /* 0 for geometric means where they exist, 1 for plain, -1 for harmonic */
+    double whole;    /* if not 0, the values are shares of it, and so are their changes */
 };
 
 /* What is not known is NAN: a side that lacks the unit, a change from 0, one pair's interval. */
 struct paired_unit {
     const char *unit; /* borrowed; paired_test leaves it to the caller */
     double values[SIDES];
-    double change, low, high; /* as fractions of the old value */
+    double change, low, high; /* as fractions of the old value, or of the method's `whole` */
     double p;
     bool significant;
     size_t pairs; /* in which both sides had the unit */

@@ -23,7 +23,8 @@ struct paired_method comparison_method(const struct comparison *comparison, cons
 {
     int power = unit_better(NULL, unit) == BETTER_HIGHER ? -1 : 1;
     return (struct paired_method){alpha, comparison->sequential,
-                                  comparison->has_rare_cost ? power : 0};
+                                  comparison->has_rare_cost ? power : 0,
+                                  unit_is_share(unit) ? 100 : 0};
 }
 
 struct paired_unit comparison_test(const struct comparison *comparison, const char *unit,

@@ -101,10 +101,11 @@ void changes_cells(const struct paired_unit *unit, struct axis axis, struct buff
                       isnan(unit->values[side]) ? "" : grouped(unit->values[side]).text);
     buffer_printf(out, "<td class=\"number change\" data-verdict=\"%s\">", verdict);
     if (!isnan(unit->change))
-        buffer_printf(out, "%+.1f%%", 100 * unit->change);
+        buffer_printf(out, "%+.1f%s", 100 * unit->change, paired_change_suffix(unit));
     buffer_puts(out, "</td><td class=\"interval\">");
     if (unit->high - unit->low >= 0.0005)
-        buffer_printf(out, "[%+.1f%%, %+.1f%%]", 100 * unit->low, 100 * unit->high);
+        buffer_printf(out, "[%+.1f%s, %+.1f%s]", 100 * unit->low, paired_change_suffix(unit),
+                      100 * unit->high, paired_change_suffix(unit));
     buffer_printf(out, "</td><td class=\"plot\" data-verdict=\"%s\">", verdict);
     put_plot(unit, axis, out);
     buffer_printf(out, "</td><td class=\"verdict\" data-verdict=\"%s\">%s</td>", verdict, verdict);

@@ -41,6 +41,8 @@ static void add_events_for(struct ab *ab, const char *unit)
     struct error ignored;
     if (strcmp(unit, "insn/cycle") == 0)
         add_events(ab, "cycles,instructions");
+    else if (unit_is_share(unit))
+        add_events(ab, "topdown");
     else if (*name && event_parse(name, &event, &ignored))
         add_events(ab, name);
     free(name);

@@ -29,12 +29,15 @@ struct check {
     bool against_tracer; /* the range is in parts of the tracer's count on its fixed CPU */
 };
 
-/* A PMU counts an instruction more for each interrupt, and a pause leaves a few. */
+/*
+ * A compiler may add two moves to the loop, a PMU counts an instruction more for each interrupt,
+ * and a pause leaves a few.
+ */
 static const struct check checks[] = {
     {"a counted loop", "Counted", 2000, "instructions", "instructions/op",
      WITHIN(COUNTED_INSTRUCTIONS, 0.001), .source = SOURCE_AUTO},
-    {"a counted loop", "Counted", 200, "instructions", "instructions/op",
-     WITHIN(COUNTED_INSTRUCTIONS, 0), .source = SOURCE_MODEL},
+    {"a counted loop", "Counted", 200, "instructions", "instructions/op", COUNTED_INSTRUCTIONS,
+     COUNTED_INSTRUCTIONS + 2, .source = SOURCE_MODEL},
     {"the same, with a pause", "Paused", 200, "instructions", "instructions/op",
      WITHIN(COUNTED_INSTRUCTIONS, 0.004), .source = SOURCE_AUTO},
     {"against the tracer", "Collatz", 200, "instructions", "instructions/op", WITHIN(1, 0.001),
@@ -164,7 +167,8 @@ static bool run_check(struct verifier *verifier, const struct check *check, stru
     return true;
 }
 
-/* Whether its functions, without what is inlined in them, are the tree's leaf, this, and the root. */
+/* Whether its functions, without what is inlined in them, are the tree's leaf, this, and the root.
+ */
 static bool is_path_through(const struct profile_sample *sample, const char *middle)
 {
     const char *const path[] = {"tree_leaf", middle, "BenchmarkTree"};

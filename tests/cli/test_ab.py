@@ -27,6 +27,15 @@ class Sides(Case):
         super().setUp()
         self.binary = build("sides.c")
 
+    def test_top_down_shares_are_compared_in_points(self):
+        for old in 0, 2:
+            sides = ["-bench", "Shares", "-old-env", f"BOUND={old}", "-new-env", f"BOUND={old + 4}"]
+            [found] = ab_json(*sides, self.binary)["benchmarks"]
+            self.assertEqual(found["units"]["backend-bound-percent"]["change"], 0.04)
+        self.assertRegex(ab(*sides, self.binary).stdout, r"bound-percent .* \+4.00 pt +higher")
+        ab(*sides, "-fail-above", "backend-bound-percent=5", self.binary)
+        ab(*sides, "-fail-above", "backend-bound-percent=3", self.binary, status=3)
+
     def test_json_has_each_units_values_change_and_interval(self):
         sides = ["-old-env", "ALLOCATIONS=2", "-new-env", "ALLOCATIONS=3", self.binary]
         [found] = ab_json("-bench", "Allocates", *sides)["benchmarks"]

@@ -32,6 +32,7 @@ class Encodings(support.Case):
 
     def check(self, event, *lead):
         shown = support.run(*lead, "perf", "stat", "-vv", "-e", event, "true", status=None).stderr
+        self.assertIn("perf_event_attr:", shown)
         first = shown.split("perf_event_attr:")[1].split("sys_perf_event_open")[0]
         strace = ["strace", "-v", "-X", "raw", "-e", "trace=perf_event_open", support.CPERF]
         words = ["exec", "-count", 1, "-counters", event, "--", "true"]
@@ -67,7 +68,7 @@ class Encodings(support.Case):
             "made/config=0x1234,config1=5,config2=6/",
             "made/made-loads/",
             "made/made-loads,cmask=2/",
-            "made-loads:u",
+            "made/made-loads/u",
             "made/r1a8/",
         ]:
             self.check(event, *lead)

@@ -35,6 +35,13 @@ CPERF_BENCH(Chain)
     run_chain(b, setting("LENGTH", 1000));
 }
 
+/* Stands in for `-counters topdown`, which needs a PMU. */
+CPERF_BENCH(Shares)
+{
+    run_chain(b, 10);
+    cperf_metric(b, (double)setting("BOUND", 0), "backend-bound-percent");
+}
+
 CPERF_BENCH(Slow)
 {
     sleep((unsigned)setting("NAP", 0));

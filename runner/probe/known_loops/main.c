@@ -11,11 +11,11 @@ static inline void counted_work(void)
 {
     static char bytes[4096];
     __asm__ volatile("mov %[trips], %%ecx\n"
-                     "1: add %%ecx, %%eax; xor %%ecx, %%edx; nop; dec %%ecx; jnz 1b\n"
+                     "1: add %%ecx, %%r8d; xor %%ecx, %%r9d; nop; dec %%ecx; jnz 1b\n"
                      "mov %[size], %%ecx; lea %[bytes], %%rdi; rep stosb"
                      : [bytes] "=m"(bytes)
                      : [trips] "i"(COUNTED_TRIPS), [size] "i"(sizeof bytes)
-                     : "rax", "rcx", "rdx", "rdi", "cc");
+                     : "rcx", "rdi", "r8", "r9", "cc");
 }
 
 static inline uint32_t multiply(uint32_t x)
