@@ -2,6 +2,7 @@
 #include "cli/ab_output.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "report/comment/paired_comment.h"
 #include "report/paired_report.h"
 
 struct ab_command_state {
@@ -29,7 +30,13 @@ static int measure_and_report(struct ab_command_state *state)
     if (status != INSTRUMENT_OK)
         return ab_output_error(&ab_command, status, &err);
     struct buffer report = {0};
-    paired_report(&state->run, state->request.format, &report);
+    if (state->request.format == &format_markdown) {
+        struct comment comment = {0};
+        paired_comment(&state->run, NULL, NULL, &comment);
+        comment_finish(&comment, &report);
+    } else {
+        paired_report(&state->run, state->request.format, &report);
+    }
     return ab_output_end(&ab_command, &state->request, &state->run, &report);
 }
 
@@ -48,6 +55,8 @@ const struct command ab_command = {
     .summary = "compare two builds in interleaved slices, which holds up on a noisy machine",
     .usage = "cperf ab [flags] OLD NEW\n"
              "cperf ab [flags] -cc 'gcc -O2' -cc 'clang -O3' FILE.c... [-- LINK ARGS]\n"
+             "cperf ab [flags] -cmd 'gzip -6' -cmd 'zstd -3'\n"
+             "cperf ab [flags] -git REV -build 'make bench' BINARY\n"
              "cperf ab [flags] -col /KEY [BINARY]",
     .details =
         "OLD and NEW are benchmark binaries or Go test binaries. With -old-env or -new-env,\n"

@@ -1,6 +1,7 @@
 /* The flags of a paired comparison. */
 #include "cli/ab_flags.h"
 
+#include "cli/command_flags.h"
 #include "cli/outputs.h"
 #include "cli/run_flags.h"
 #include "cli/values.h"
@@ -40,6 +41,12 @@ static bool flag_alpha(const char *text, void *field, struct error *err)
 static const struct flag ab_flags[] = {
     {"cc", "COMMAND", flag_texts, AB(sides.cc),
      "a compiler and its flags; give it twice, old then new"},
+    {"cmd", "COMMAND", flag_texts, AB(sides.commands),
+     "a whole command, run without a shell; give it twice, old then new"},
+    {"git", "REV|OLD..NEW", flag_text, AB(sides.git),
+     "build REV and the work tree, or two commits, in temporary checkouts; OLD...NEW starts at "
+     "their merge base"},
+    {"build", "COMMAND", flag_text, AB(sides.build), "with -git: what sh runs to build each side"},
     {"col", "/KEY", flag_key, AB(sides.column),
      "compare the values of this key in one program, the first as the base"},
     {"old-env", "K=V", flag_variable, AB(sides.env[OLD]),
@@ -50,6 +57,8 @@ static const struct flag ab_flags[] = {
     {"benchtime", "100ms|100x", flag_benchtime, AB(run.benchtime),
      "the slower side's time, or each side's iterations, in a pair (default 100ms, or less where "
      "pairs are many)"},
+    {"warmup", "N", flag_count, AB(run.warmup),
+     "run each -cmd N times first, unmeasured (at least 1)"},
     {"precision", "0.2%", flag_percentage, AB(precision),
      "add pairs until the interval of the time's change reaches no further to either side"},
     {"max-time", "DURATION", flag_duration, AB(max_time_ns),
@@ -76,6 +85,7 @@ void ab_request_parse(struct ab_request *request, const struct command *command,
     const struct flag_set sets[] = {
         more,
         {ab_flags, request},
+        {command_flags, &options->sides.command},
         {runner_flags, &options->run},
         {counter_flags, &options->run.counters},
         {0},
@@ -92,5 +102,7 @@ void ab_request_free(struct ab_request *request)
     strings_free(&request->options.sides.cc);
     strings_free(&request->options.sides.env[OLD]);
     strings_free(&request->options.sides.env[NEW]);
+    strings_free(&request->options.sides.commands);
+    params_free(&request->options.sides.command.params);
     gate_free(&request->gate);
 }

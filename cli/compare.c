@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/values.h"
+#include "report/comment/compare_comment.h"
 #include "report/compare_report.h"
 #include "report/gate_report.h"
 
@@ -59,7 +60,10 @@ static int compare_and_report(const struct compare_options *options,
         return command_failed(&compare_command, &err);
     bool passed = files_compare(comparison, options->alpha, options->confidence);
     struct buffer out = {0}, aside = {0};
-    compare_report(comparison, options->format, &out, &aside);
+    if (options->format == &format_markdown)
+        compare_comment(comparison, &out);
+    else
+        compare_report(comparison, options->format, &out, &aside);
     int status = command_print(&compare_command, &out, passed ? EXIT_FINE : EXIT_GATE);
     console_aside_lines(&aside);
     console_notes(&comparison->notes);

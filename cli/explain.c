@@ -1,25 +1,21 @@
 /* `cperf explain`. */
-#include "runner/explain/explain.h"
+#include "cli/explain.h"
+
 #include "base/file.h"
 #include "cli/ab_output.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/outputs.h"
 #include "cli/values.h"
+#include "report/bisect_report.h"
+#include "report/comment/explain_comment.h"
 #include "report/explain_report.h"
 #include "report/html/page.h"
 #include "report/json.h"
 #include "report/paired_report.h"
 #include "runner/ab/sides.h"
+#include "runner/explain/explain.h"
 #include "runner/explain/saved.h"
-
-struct explain_command_state {
-    struct ab_request request;
-    bool brief;
-    const char *html_path; /* or NULL */
-    struct paired_run run;
-    struct report report;
-};
 
 static bool flag_page(const char *text, void *field, struct error *err)
 {
@@ -29,9 +25,9 @@ static bool flag_page(const char *text, void *field, struct error *err)
 }
 
 static const struct flag explain_flags[] = {
-    {"brief", NULL, flag_bool, offsetof(struct explain_command_state, brief),
+    {"brief", NULL, flag_bool, offsetof(struct explain_request, brief),
      "print the findings without the code"},
-    {"html", "FILE", flag_page, offsetof(struct explain_command_state, html_path),
+    {"html", "FILE", flag_page, offsetof(struct explain_request, html_path),
      "also write the report as one self-contained page, with a flame graph"},
     {0},
 };
@@ -39,9 +35,9 @@ static const struct flag explain_flags[] = {
 static bool print_latest(void *context, const struct ab_event *event, struct error *err)
 {
     (void)event;
-    const struct explain_command_state *state = context;
+    const struct explain_request *state = context;
     struct buffer text = {0};
-    if (state->request.format == &format_text) {
+    if (state->request.format == &format_text && !state->bisection) {
         buffer_puts(&text, state->report.count > 1 ? "\n" : "");
         explanation_text(&state->report, state->report.count - 1, !state->brief, &text);
     }
@@ -49,10 +45,10 @@ static bool print_latest(void *context, const struct ab_event *event, struct err
 }
 
 /* An interrupt before the first result leaves an earlier page alone. */
-static bool write_page(const struct explain_command_state *state, struct error *err)
+static bool write_page(const struct explain_request *state, struct error *err)
 {
     if (!state->html_path || state->request.options.run.list ||
-        (state->run.interrupted && !state->run.count))
+        ((state->run.interrupted || state->bisection) && !state->run.count))
         return true;
     struct buffer page = {0};
     report_html(&state->report, &state->run, &page);
@@ -61,44 +57,91 @@ static bool write_page(const struct explain_command_state *state, struct error *
     return ok;
 }
 
-static int explain_and_report(struct explain_command_state *state)
+static void put_report(const struct explain_request *state, struct buffer *out)
+{
+    const struct report_format *format = state->request.format;
+    const struct bisection *bisection = state->bisection;
+    if (format == &format_json) {
+        json_t *object = explain_json(&state->report, &state->run);
+        if (bisection)
+            bisect_json(bisection, object);
+        json_put_document(out, object);
+    } else if (format == &format_markdown) {
+        struct comment comment = {0};
+        if (bisection)
+            bisect_describe(bisection, comment_add(&comment, "commits"));
+        if (!bisection || bisection->benchmark)
+            explain_comment(&state->report, &state->run, &comment);
+        comment_finish(&comment, out);
+    } else if (bisection) {
+        bisect_describe(bisection, &(struct document){format, .out = out});
+        for (size_t i = 0; i < state->report.count; i++) {
+            buffer_puts(out, "\n");
+            explanation_text(&state->report, i, !state->brief, out);
+        }
+    }
+}
+
+bool explain_start(const struct explain_request *state, struct error *err)
+{
+    return (!state->html_path || file_check_writable(state->html_path, err)) &&
+           ab_output_start(&state->request, err);
+}
+
+int explain_and_report(struct explain_request *state, const struct ab_options *options)
+{
+    struct ab_listener listener = {state, print_latest, console_step};
+    struct error err;
+    state->run =
+        (struct paired_run){.alpha = state->request.options.alpha, .gate = &state->request.gate};
+    enum instrument_status status =
+        options ? explain_sides(options, &listener, &state->run, &state->report, &err)
+                : INSTRUMENT_OK;
+    if (status != INSTRUMENT_OK)
+        return ab_output_error(state->command, status, &err);
+    if (state->bisection) {
+        bisection_conclude(state->bisection, &state->run);
+        notes_extend(&state->run.notes, &state->bisection->notes);
+    }
+    struct buffer out = {0};
+    put_report(state, &out);
+    bool written = write_page(state, &err);
+    int exit_status = ab_output_end(state->command, &state->request, &state->run, &out);
+    return written ? exit_status : command_failed(state->command, &err);
+}
+
+void explain_request_parse(struct explain_request *state, const struct command *command, int argc,
+                           char **argv)
+{
+    *state = (struct explain_request){.command = command};
+    ab_request_parse(&state->request, command, (struct flag_set){explain_flags, state}, argc, argv);
+}
+
+void explain_request_free(struct explain_request *state)
+{
+    report_free(&state->report);
+    paired_run_free(&state->run);
+    ab_request_free(&state->request);
+}
+
+static int check_and_explain(struct explain_request *state)
 {
     const struct ab_request *request = &state->request;
-    struct ab_listener listener = {state, print_latest, console_step};
     struct error err;
     if (request->save && sides_are_profiles(&request->options.sides))
         return command_misused(&explain_command, "-save is for programs, not for saved profiles");
     if (request->save && sides_name_one(&request->options.sides))
         return command_misused(&explain_command, "-save needs two sides; `cperf run` saves one");
-    if ((state->html_path && !file_check_writable(state->html_path, &err)) ||
-        !ab_output_start(request, &err))
-        return command_failed(&explain_command, &err);
-    enum instrument_status status =
-        explain_sides(&request->options, &listener, &state->run, &state->report, &err);
-    if (status != INSTRUMENT_OK)
-        return ab_output_error(&explain_command, status, &err);
-    struct buffer out = {0};
-    if (request->format == &format_json) {
-        json_put_document(&out, explain_json(&state->report, &state->run));
-    } else if (request->format == &format_markdown) {
-        if (!state->report.alone)
-            paired_report(&state->run, &format_markdown, &out);
-        report_markdown(&state->report, &out);
-    }
-    bool written = write_page(state, &err);
-    int exit_status = ab_output_end(&explain_command, request, &state->run, &out);
-    return written ? exit_status : command_failed(&explain_command, &err);
+    return explain_start(state, &err) ? explain_and_report(state, &request->options)
+                                      : command_failed(&explain_command, &err);
 }
 
 static int explain_main(int argc, char **argv)
 {
-    struct explain_command_state state = {0};
-    ab_request_parse(&state.request, &explain_command, (struct flag_set){explain_flags, &state},
-                     argc, argv);
-    int status = explain_and_report(&state);
-    report_free(&state.report);
-    paired_run_free(&state.run);
-    ab_request_free(&state.request);
+    struct explain_request state;
+    explain_request_parse(&state, &explain_command, argc, argv);
+    int status = check_and_explain(&state);
+    explain_request_free(&state);
     return status;
 }
 
@@ -107,6 +150,8 @@ const struct command explain_command = {
     .summary = "name the cause of a difference between two builds, or what bounds one",
     .usage = "cperf explain [flags] OLD NEW\n"
              "cperf explain [flags] -cc 'gcc -O2' -cc 'clang -O3' FILE.c... [-- LINK ARGS]\n"
+             "cperf explain [flags] -cmd COMMAND [-cmd COMMAND]\n"
+             "cperf explain [flags] -git REV -build 'make bench' BINARY\n"
              "cperf explain [flags] -col /KEY [BINARY]\n"
              "cperf explain [flags] OLD.pb.gz NEW.pb.gz\n"
              "cperf explain [flags] BINARY | FILE.c...",

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &run_command,  &ab_command,   &explain_command, &compare_command, &convert_command,
-    &exec_command, &http_command, &doctor_command,  &events_command,
+    &run_command,     &ab_command,   &explain_command, &bisect_command, &compare_command,
+    &convert_command, &exec_command, &http_command,    &doctor_command, &events_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -5,6 +5,7 @@
 #include "cli/console.h"
 #include "cli/gbench.h"
 #include "report/results.h"
+#include "runner/build/git.h"
 #include "runner/target/machine.h"
 
 #include <inttypes.h>
@@ -15,6 +16,7 @@ enum { WIDEST_PADDING = 80 };
 struct run_printer {
     const struct run_options *options;
     struct header header; /* until it is printed */
+    bool names_commit;
     struct results_file file;
     struct buffer out;
     struct gbench_output *gbench; /* for a Google Benchmark suite */
@@ -53,6 +55,9 @@ static bool on_selected(void *context, const struct program *program,
     char *seed = xprintf("%" PRId64, (int64_t)options->shuffle.seed);
     machine_header(&printer->header, options->pkg);
     program->type->describe(program, &printer->header);
+    char *commit = printer->names_commit && !options->list ? git_describe_head() : NULL;
+    header_comment(&printer->header, "commit", commit);
+    free(commit);
     header_comment(&printer->header, "shuffle", options->shuffle.on ? seed : NULL);
     free(seed);
     if (!options->list && !options->single)
@@ -91,7 +96,7 @@ static bool on_event(void *context, const struct run_event *event, struct error 
 int command_measure(const struct command *command, const struct run_subject *subject,
                     const struct run_options *options)
 {
-    struct run_printer printer = {.options = options};
+    struct run_printer printer = {.options = options, .names_commit = !subject->program};
     struct notes notes = {0};
     struct error err;
     enum instrument_status status = run_measure(

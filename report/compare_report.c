@@ -2,6 +2,7 @@
 #include "report/compare_report.h"
 
 #include "base/memory.h"
+#include "base/side.h"
 #include "benchfmt/scale.h"
 #include "report/compare_json.h"
 #include "report/gate_report.h"
@@ -64,19 +65,36 @@ static void add_caption(struct report_table *out, const struct tables *tables,
 }
 
 static void add_columns(struct report_table *out, const struct projection *keys,
-                        const struct table *table)
+                        const struct table *table, bool as_sides)
 {
-    out->levels = keys->count;
+    out->levels = as_sides ? 1 : keys->count;
     table_add_column(out, COLUMN_TEXT, "%s", "");
     for (size_t i = 0; i < table->column_count; i++) {
         struct report_column *column = table_add_column(out, COLUMN_ESTIMATE, "%s", table->unit);
         column->detail_title = "CI";
         column->starts_group = true;
-        for (size_t level = 0; level < keys->count; level++)
-            strings_add(&column->group, tuple_value(table->columns[i].tuple, &keys->fields[level]));
+        for (size_t level = 0; level < out->levels; level++)
+            strings_add(&column->group,
+                        as_sides ? side_name((int)table->columns[i].tuple->index)
+                                 : tuple_value(table->columns[i].tuple, &keys->fields[level]));
         if (i > 0)
             table_add_column(out, COLUMN_NUMBER, "vs base")->detail_title = "P";
     }
+}
+
+void compare_estimate_cell(struct report_table *out, const struct cell *cell, const char *center)
+{
+    struct report_cell *shown = table_add_cell(out, "%s", center);
+    shown->detail = xstrdup(cell_range(cell).text);
+    shown->notes = &cell->notes;
+}
+
+void compare_change_cell(struct report_table *out, const struct cell *cell)
+{
+    struct report_cell *shown = table_add_cell(out, "%s", cell_change(cell).text);
+    shown->detail = cell_test(cell);
+    shown->notes = &cell->change_notes;
+    shown->strong = cell->significant && cell->summary.center != cell->base->summary.center;
 }
 
 static void add_row(struct report_table *out, const struct projection *keys,
@@ -92,16 +110,9 @@ static void add_row(struct report_table *out, const struct projection *keys,
     for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
         double center = cell->summary.center;
         out->next_column = cell->column ? 2 * cell->column : 1;
-        struct report_cell *shown =
-            table_add_cell(out, "%s", (is_data ? shortest(center) : scaled(center, scale)).text);
-        shown->detail = xstrdup(cell_range(cell).text);
-        shown->notes = &cell->notes;
-        if (!cell->base)
-            continue;
-        shown = table_add_cell(out, "%s", cell_change(cell).text);
-        shown->detail = cell_test(cell);
-        shown->notes = &cell->change_notes;
-        shown->strong = cell->significant && center != cell->base->summary.center;
+        compare_estimate_cell(out, cell, (is_data ? shortest(center) : scaled(center, scale)).text);
+        if (cell->base)
+            compare_change_cell(out, cell);
     }
     table_end_row(out);
 }
@@ -124,18 +135,24 @@ static void add_geomeans(struct report_table *out, const struct table *table, bo
     table_end_row(out);
 }
 
-static void describe_table(const struct tables *tables, const struct table *table,
+static void describe_table(const struct tables *tables, const struct table *table, bool as_sides,
                            struct document *document)
 {
     struct report_table out = {0};
     bool is_data = document->format->is_data;
     add_caption(&out, tables, table);
-    add_columns(&out, &tables->samples->columns, table);
+    add_columns(&out, &tables->samples->columns, table, as_sides);
     for (size_t row = 0; row < table->row_count; row++)
         add_row(&out, &tables->samples->rows, table, &table->rows[row], is_data);
     if (table->row_count > 1 || is_data)
         add_geomeans(&out, table, is_data);
     document_table(document, &out);
+}
+
+void compare_describe_tables(const struct tables *tables, bool as_sides, struct document *document)
+{
+    for (size_t i = 0; i < tables->count; i++)
+        describe_table(tables, &tables->items[i], as_sides, document);
 }
 
 void compare_report(const struct file_comparison *comparison, const struct report_format *format,
@@ -149,8 +166,7 @@ void compare_report(const struct file_comparison *comparison, const struct repor
     if (format->stands_alone)
         gate_describe(comparison->gate, &document);
     document_warnings(&document, &comparison->notes);
-    for (size_t i = 0; i < comparison->tables->count; i++)
-        describe_table(comparison->tables, &comparison->tables->items[i], &document);
+    compare_describe_tables(comparison->tables, false, &document);
     document_list(&document, "Changes of time", &comparison->time_splits);
     document_notes(&document, &comparison->notes);
 }

@@ -203,14 +203,9 @@ static void put_escaped(struct buffer *out, const char *before, struct buffer *t
     buffer_clear(text);
 }
 
-static void explanation_markdown(const struct explanation *explanation, bool with_cpu,
-                                 struct buffer *out)
+void explanation_markdown(const struct explanation *explanation, struct buffer *out)
 {
     struct buffer text = {0};
-    char *heading = explanation_heading(explanation, with_cpu);
-    buffer_puts(&text, heading);
-    free(heading);
-    put_escaped(out, "\n### ", &text, "\n");
     if (explanation->measured.status != COMPARED) {
         char *why = explanation_excuse(explanation);
         buffer_puts(&text, why);
@@ -244,11 +239,4 @@ static void explanation_markdown(const struct explanation *explanation, bool wit
         put_escaped(out, "\nNote: ", &text, ".\n");
     }
     buffer_free(&text);
-}
-
-void report_markdown(const struct report *report, struct buffer *out)
-{
-    for (size_t i = 0; i < report->count; i++)
-        if (report->benchmarks[i].measured.status == COMPARED || report->alone)
-            explanation_markdown(&report->benchmarks[i], report->with_cpu, out);
 }

@@ -26,8 +26,8 @@ char *explanation_excuse(const struct explanation *explanation);
 
 /* Appends the text for a terminal; with `code`, the listings too. */
 void explanation_text(const struct report *report, size_t index, bool code, struct buffer *out);
-/* Appends each benchmark's findings as a list. */
-void report_markdown(const struct report *report, struct buffer *out);
+/* Appends the findings as a list, to follow a heading. */
+void explanation_markdown(const struct explanation *explanation, struct buffer *out);
 /* A new array, with an object for each benchmark. */
 json_t *report_json(const struct report *report);
 /* A new object: the whole document of -format json. */

@@ -4,7 +4,8 @@
 #include "report/formats.h"
 #include "report/json.h"
 
-void gate_describe(const struct gate *gate, struct document *document)
+void gate_describe_with(const struct gate *gate, const struct strings *reasons,
+                        struct document *document)
 {
     if (!gate->count)
         return;
@@ -20,10 +21,14 @@ void gate_describe(const struct gate *gate, struct document *document)
         buffer_puts(&text, "):");
     else
         buffer_printf(&text, ") on %zu comparison%s.", judged, judged == 1 ? "" : "s");
-    document_paragraph(document,
-                       &(struct paragraph){failed ? "Gate failed" : "Gate passed", text.data,
-                                           .items = failed ? gate->failures : gate->doubts});
+    document_paragraph(document, &(struct paragraph){failed ? "Gate failed" : "Gate passed",
+                                                     text.data, .items = *reasons});
     buffer_free(&text);
+}
+
+void gate_describe(const struct gate *gate, struct document *document)
+{
+    gate_describe_with(gate, gate->failures.count ? &gate->failures : &gate->doubts, document);
 }
 
 void gate_text(const struct gate *gate, struct buffer *out)

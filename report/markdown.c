@@ -1,10 +1,14 @@
 /* Documents in GitHub's Markdown, for a comment on a pull request. */
 #include "report/markdown.h"
 
+#include "base/memory.h"
 #include "benchfmt/utf8.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+
+/* In bytes, once escaped: a line of a comment that is far longer would leave room for no other. */
+enum { LONGEST_TEXT = 2500 };
 
 /* Whether the character at `at` could start emphasis, a link, a cell or the like. */
 static bool is_markup(const char *text, const char *at, bool follows_word)
@@ -23,7 +27,7 @@ static bool is_markup(const char *text, const char *at, bool follows_word)
     }
 }
 
-void markdown_escape(struct buffer *out, const char *text)
+static void escape(struct buffer *out, const char *text)
 {
     char *valid = utf8_repair(text);
     for (const char *at = valid; *at; at++) {
@@ -40,6 +44,33 @@ void markdown_escape(struct buffer *out, const char *text)
             buffer_append(out, at, 1);
     }
     free(valid);
+}
+
+char *text_shorten(const char *text, size_t characters)
+{
+    size_t length = utf8_length(text);
+    if (length <= characters)
+        return xstrdup(text);
+    const char *gap = text, *tail;
+    for (size_t i = 0; i < characters / 2; i++)
+        utf8_next(&gap);
+    for (tail = gap; length > characters - 1; length--)
+        utf8_next(&tail);
+    return xprintf("%.*s…%s", (int)(gap - text), text, tail);
+}
+
+void markdown_escape(struct buffer *out, const char *text)
+{
+    struct buffer escaped = {0};
+    for (size_t most = LONGEST_TEXT; most == LONGEST_TEXT || escaped.size > LONGEST_TEXT;
+         most /= 2) {
+        char *shorter = text_shorten(text, most);
+        buffer_clear(&escaped);
+        escape(&escaped, shorter);
+        free(shorter);
+    }
+    buffer_puts(out, buffer_text(&escaped));
+    buffer_free(&escaped);
 }
 
 /* Nothing at all for a text that is NULL or empty. */

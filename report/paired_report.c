@@ -21,7 +21,9 @@ const char *paired_unit_verdict(const struct paired_unit *unit)
     /* When one share falls another rises, however much faster the code is. */
     if (better == BETTER_UNKNOWN || unit_is_share(unit->unit))
         return rose ? "higher" : "lower";
-    return rose == (better == BETTER_HIGHER) ? "better" : "worse";
+    if (rose != (better == BETTER_HIGHER))
+        return "worse";
+    return unit->by_failing ? "fails more often" : "better";
 }
 
 const char *paired_change_suffix(const struct paired_unit *unit)
@@ -36,7 +38,7 @@ void comparison_heading(const struct comparison *comparison, bool with_cpu, stru
     free(name);
 }
 
-static void add_unit_columns(struct report_table *table, const char *first, double alpha)
+void paired_unit_columns(struct report_table *table, const char *first, double alpha)
 {
     table_add_column(table, COLUMN_TEXT, "%s", first);
     table_add_column(table, COLUMN_NUMBER, "old");
@@ -45,7 +47,7 @@ static void add_unit_columns(struct report_table *table, const char *first, doub
     table_add_column(table, COLUMN_TEXT, "%g%% interval", 100 - 100 * alpha);
 }
 
-static void add_unit_cells(struct report_table *table, const struct paired_unit *unit)
+struct report_cell *paired_unit_cells(struct report_table *table, const struct paired_unit *unit)
 {
     char *tidy = unit_tidy(unit->unit, NULL);
     table_add_cell(table, "%s", tidy);
@@ -64,12 +66,10 @@ static void add_unit_cells(struct report_table *table, const struct paired_unit 
     else
         table->next_column++;
     if (paired_unit_excuse(unit))
-        table_add_cell(table, "%s", paired_unit_excuse(unit));
-    else if (unit->low == 0 && unit->high == 0)
-        table_add_cell(table, "equal");
-    else
-        table_add_cell(table, "%s (p=%.3f)", paired_unit_verdict(unit), unit->p);
-    table_end_row(table);
+        return table_add_cell(table, "%s", paired_unit_excuse(unit));
+    if (unit->low == 0 && unit->high == 0)
+        return table_add_cell(table, "equal");
+    return table_add_cell(table, "%s (p=%.3f)", paired_unit_verdict(unit), unit->p);
 }
 
 static void put_time_split(const struct comparison *comparison, struct buffer *out)
@@ -113,11 +113,13 @@ void comparison_text(const struct comparison *comparison, double alpha, struct b
         return;
     }
     struct report_table table = {0};
-    add_unit_columns(&table, "", alpha);
+    paired_unit_columns(&table, "", alpha);
     table_add_column(&table, COLUMN_TEXT, "%zu pair%s", comparison->pair_count,
                      comparison->pair_count == 1 ? "" : "s");
-    for (size_t i = 0; i < comparison->unit_count; i++)
-        add_unit_cells(&table, &comparison->units[i]);
+    for (size_t i = 0; i < comparison->unit_count; i++) {
+        paired_unit_cells(&table, &comparison->units[i]);
+        table_end_row(&table);
+    }
     document_table(&(struct document){&format_text, .out = out}, &table);
     put_time_split(comparison, out);
     char *coverage = comparison_coverage(comparison);
@@ -133,7 +135,8 @@ static void add_comparison(struct report_table *table, const struct comparison *
     free(name);
     for (size_t i = 0; i < one->unit_count; i++) {
         table->next_column = 1;
-        add_unit_cells(table, &one->units[i]);
+        paired_unit_cells(table, &one->units[i]);
+        table_end_row(table);
     }
     if (one->unit_count)
         return;
@@ -144,7 +147,7 @@ static void add_comparison(struct report_table *table, const struct comparison *
     free(why);
 }
 
-static void describe_objects(const struct paired_run *run, struct document *document)
+void paired_describe_objects(const struct paired_run *run, struct document *document)
 {
     const struct loaded *groups[] = {&run->loaded[OLD], &run->loaded[NEW], &run->shared};
     struct paragraph paragraph = {.text = "Code that the sides load, with build ids:"};
@@ -164,12 +167,12 @@ static void describe_objects(const struct paired_run *run, struct document *docu
     strings_free(&paragraph.items);
 }
 
-void paired_describe(const struct paired_run *run, struct document *document)
+static void paired_describe(const struct paired_run *run, struct document *document)
 {
     struct report_table table = {0};
     struct notes notes = {0};
     table_add_column(&table, COLUMN_TEXT, "benchmark");
-    add_unit_columns(&table, "unit", run->alpha);
+    paired_unit_columns(&table, "unit", run->alpha);
     table_add_column(&table, COLUMN_TEXT, "verdict");
     for (size_t i = 0; i < run->count; i++) {
         add_comparison(&table, &run->comparisons[i], run->with_cpu);
@@ -179,7 +182,7 @@ void paired_describe(const struct paired_run *run, struct document *document)
     gate_describe(run->gate, document);
     document_warnings(document, &notes);
     document_table(document, &table);
-    describe_objects(run, document);
+    paired_describe_objects(run, document);
     document_notes(document, &notes);
     notes_free(&notes);
 }
@@ -253,7 +256,7 @@ void paired_report(const struct paired_run *run, const struct report_format *for
             json_array_append_new(benchmarks, comparison_json(&run->comparisons[i]));
         json_put_document(out, paired_json(run, benchmarks));
     } else if (format == &format_text) {
-        describe_objects(run, &(struct document){format, .out = out, .begun = true});
+        paired_describe_objects(run, &(struct document){format, .out = out, .begun = true});
     } else {
         paired_describe(run, &(struct document){format, .out = out});
     }

@@ -18,8 +18,12 @@ void paired_report(const struct paired_run *run, const struct report_format *for
 
 /* The rest is for reports that build on this one. */
 
-/* The verdict, one table of all comparisons, what the sides load, and all notes. */
-void paired_describe(const struct paired_run *run, struct document *document);
+/* The columns from a unit's name to its interval. Its cells go on to the verdict, and return that.
+ */
+void paired_unit_columns(struct report_table *table, const char *first, double alpha);
+struct report_cell *paired_unit_cells(struct report_table *table, const struct paired_unit *unit);
+/* The code that the sides load, if there is something to say. */
+void paired_describe_objects(const struct paired_run *run, struct document *document);
 /* A new object around `benchmarks`, an array that it takes over. */
 json_t *paired_json(const struct paired_run *run, json_t *benchmarks);
 /* A new object: name, cpu, old, new, status, pairs, units, notes and warnings. */

@@ -33,6 +33,7 @@ struct paired_unit {
         most_rise; /* the interval in the unit itself, which a change from 0 has too */
     /* These are for the caller to set. */
     bool moved;       /* the change comes from where the code lies, and trips no gate */
+    bool by_failing;  /* the new side fails more often, so a gain may be work left undone */
     bool unconfirmed; /* it has a limit, and a gate did not find it beyond that */
 };
 

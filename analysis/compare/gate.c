@@ -88,6 +88,7 @@ void gate_free(struct gate *gate)
     free(gate->limits);
     strings_free(&gate->failures);
     strings_free(&gate->doubts);
+    hash_free(&gate->rulings);
     *gate = (struct gate){0};
 }
 
@@ -127,6 +128,34 @@ struct limit gate_limit_in(const struct gate_limit *limit, const char *unit, enu
                           worse[better]};
 }
 
+double gate_change_size(const struct gate_change *change)
+{
+    double ratio = change->new / change->old;
+    return ratio > 0 ? fabs(log(ratio)) : islessgreater(change->old, change->new) ? INFINITY : 0;
+}
+
+const struct gate_ruling *gate_ruling(const struct gate *gate, const char *benchmark,
+                                      const char *unit)
+{
+    char *key = xprintf("%s %s", unit, benchmark);
+    const struct gate_ruling *ruling = hash_find(&gate->rulings, key, strlen(key));
+    free(key);
+    return ruling;
+}
+
+/* Takes the reason over. */
+static void rule(struct gate *gate, const char *benchmark, const char *unit,
+                 struct gate_ruling ruling, char *reason)
+{
+    struct strings *reasons = ruling.failed ? &gate->failures : &gate->doubts;
+    char *key = xprintf("%s %s", unit, benchmark);
+    struct gate_ruling *kept = hash_get(&gate->rulings, key, strlen(key), sizeof *kept);
+    ruling.reason = reasons->count;
+    *kept = kept->failed ? *kept : ruling;
+    strings_adopt(reasons, reason);
+    free(key);
+}
+
 /* Takes the reason over. */
 static void fail_by(struct gate *gate, const struct gate_change *change, const char *unit,
                     char *reason)
@@ -141,7 +170,8 @@ static void fail_by(struct gate *gate, const struct gate_change *change, const c
     if (change->better == BETTER_UNKNOWN)
         buffer_printf(
             &line, "; either way counts, as no line says 'Unit %s better=higher' or lower", unit);
-    strings_adopt(&gate->failures, buffer_take(&line));
+    rule(gate, change->benchmark, unit,
+         (struct gate_ruling){true, .size = gate_change_size(change)}, buffer_take(&line));
     free(reason);
 }
 
@@ -152,10 +182,9 @@ static void apply(struct gate *gate, const struct gate_limit *own, const struct 
     if (change->significant && limit_exceeded(limit, change->old, change->new - change->old))
         fail_by(gate, change, own->tidy, xprintf("beyond %s=%s", own->unit, own->text));
     else if (limit_exceeded(limit, change->old, worst * fabs(change->old)))
-        strings_adopt(
-            &gate->doubts,
-            xprintf("%s: %s is undecided, and passes: it is too noisy to rule out %+.2f%%",
-                    change->benchmark, own->unit, 100 * worst));
+        rule(gate, change->benchmark, own->tidy, (struct gate_ruling){.size = fabs(worst)},
+             xprintf("%s: %s is undecided, and passes: it is too noisy to rule out %+.2f%%",
+                     change->benchmark, own->unit, 100 * worst));
 }
 
 void gate_judge(struct gate *gate, struct gate_limit *limit, const struct gate_change *change)
@@ -193,8 +222,8 @@ void gate_lacks(struct gate *gate, struct gate_limit *limit, const char *benchma
     va_start(args, format);
     char *reason = xvprintf(format, args);
     va_end(args);
-    strings_adopt(&gate->failures,
-                  xprintf("%s: %s cannot be judged: %s", benchmark, limit->unit, reason));
+    rule(gate, benchmark, limit->tidy, (struct gate_ruling){.failed = true},
+         xprintf("%s: %s cannot be judged: %s", benchmark, limit->unit, reason));
     free(reason);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/hash.h"
 #include "benchfmt/units.h"
 #include "stats/limit.h"
 
@@ -16,12 +17,20 @@ struct gate_limit {
     size_t judged;         /* comparisons that met this limit or failed it */
 };
 
+/* A failure or a doubt, for reports that sort them or mark their rows. */
+struct gate_ruling {
+    bool failed;
+    size_t reason; /* its index among the failures or the doubts */
+    double size;   /* gate_change_size; 0 if it could not be judged */
+};
+
 /* Starts zeroed, and then has no limits and passes. Units are matched in their tidied forms. */
 struct gate {
     struct gate_limit *limits;
     size_t count;
     struct strings failures;
     struct strings doubts; /* passes whose intervals reach past the limit */
+    struct hash rulings;
 };
 
 #define GATE_FLAG_HELP                                                                             \
@@ -39,6 +48,13 @@ struct gate_change {
     enum better better; /* if unknown, a change either way counts as worse */
     double low, high;   /* the interval of the change, as fractions of `old`; 0 if there is none */
 };
+
+/* The logarithm of the larger value over the smaller; infinite if one is 0, or their signs differ.
+ */
+double gate_change_size(const struct gate_change *change);
+/* NULL unless the gate failed or doubts this unit, which is tidied, of the benchmark. */
+const struct gate_ruling *gate_ruling(const struct gate *gate, const char *benchmark,
+                                      const char *unit);
 
 /*
  * Whether this is the benchmark's limit for its unit: the last one that matches the name, which has

@@ -57,11 +57,26 @@ static void summarize_new_units(struct comparison *comparison, const struct resu
     }
 }
 
+/* Work that fails is often quick. */
+static void weigh_failures(struct comparison *comparison)
+{
+    const struct paired_unit *failures = comparison_unit(comparison, FAILURES_UNIT);
+    if (!failures || !failures->pairs || failures->values[OLD] == failures->values[NEW])
+        return;
+    notes_warn(
+        &comparison->notes,
+        "%s: %.3g%% of old's ops fail, and %.3g%% of new's, so the sides do not do the same work.",
+        comparison->name, 100 * failures->values[OLD], 100 * failures->values[NEW]);
+    for (size_t i = 0; i < comparison->unit_count; i++)
+        comparison->units[i].by_failing = failures->values[NEW] > failures->values[OLD];
+}
+
 void comparison_summarize(struct comparison *comparison, double alpha)
 {
     for (size_t i = 0; i < comparison->pair_count; i++)
         for (int side = OLD; side < SIDES; side++)
             summarize_new_units(comparison, &comparison->pairs[i].sides[side], alpha);
+    weigh_failures(comparison);
 }
 
 bool comparison_is_precise(const struct comparison *comparison, double precision, double alpha)

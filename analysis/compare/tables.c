@@ -73,10 +73,11 @@ static void compare_cell(const struct builder *builder, const struct table *tabl
     cell->significant = cell->p <= builder->tables->alpha;
     if (table->exact)
         return;
-    if (a->values[0] == b->values[b->count - 1] && b->values[0] == a->values[a->count - 1])
-        strings_add(&cell->change_notes, "all samples are equal");
-    else if (!cell->significant && a->count < builder->test_needs && b->count < builder->test_needs)
-        strings_add(&cell->change_notes, builder->test_advice);
+    bool equal = a->values[0] == b->values[b->count - 1] && b->values[0] == a->values[a->count - 1];
+    cell->too_few = !equal && !cell->significant && a->count < builder->test_needs &&
+                    b->count < builder->test_needs;
+    if (equal || cell->too_few)
+        strings_add(&cell->change_notes, equal ? "all samples are equal" : builder->test_advice);
 }
 
 /* A running mean of logarithms. A value that is not positive spoils it for good. */

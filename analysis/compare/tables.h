@@ -13,6 +13,7 @@ struct cell {
     const struct cell *base;
     double p; /* 0 for an exact unit */
     bool significant;
+    bool too_few; /* no change could be significant with these samples */
     struct strings change_notes;
 };
 

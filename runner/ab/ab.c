@@ -74,10 +74,11 @@ static enum instrument_status prepare(struct ab *ab, struct error *err)
     }
     if (!sides_open(&ab->sides, &options->sides, &options->run, err))
         return INSTRUMENT_FAILED;
+    notes_extend(&ab->run->notes, &ab->sides.notes);
     for (int side = OLD; side < SIDES; side++) {
         const struct program *program = ab->sides.programs[side];
         machine_header(&ab->run->headers[side], options->run.pkg);
-        program->type->describe(program, &ab->run->headers[side]);
+        sides_describe(&ab->sides, side, &options->sides, &ab->run->headers[side]);
         if (program->path && program->type->fresh_process)
             loaded_add(&ab->run->loaded[side], program->path);
     }

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/secrets.h"
+#include "runner/ab/rehearsal.h"
 #include "runner/target/pace.h"
 #include "runner/target/provenance.h"
 #include "stats/horizon.h"
@@ -20,6 +21,10 @@ enum { USUAL_PAIRS = 10, PADDED_PAIRS = 16 };
 #define USUAL_PAIR_NS (100 * MILLISECOND)
 #define PADDED_PAIR_NS (60 * MILLISECOND)
 #define PRECISION_MAX_NS (60 * SECOND)
+/* Commands are noisier than loops, so by default they go on until a change of 2% would show. */
+#define COMMAND_PRECISION 0.0075
+#define COMMAND_SHARE_OF_CHANGE 0.25
+#define COMMAND_MAX_NS (15 * SECOND)
 /* Under a gate. */
 #define GATED_PAIR_NS (20 * MILLISECOND)
 #define GATED_MAX_NS (10 * SECOND)
@@ -49,6 +54,13 @@ struct measuring {
 static bool is_gated(const struct measuring *m)
 {
     return m->options->gate->count && (!m->options->run.count || m->options->precision > 0);
+}
+
+static bool has_own_precision(const struct measuring *m)
+{
+    const struct ab_options *options = m->options;
+    return m->programs[OLD]->type->op_is_run && !options->gate->count && !options->run.count &&
+           options->precision == 0;
 }
 
 static size_t least_pairs(const struct measuring *m)
@@ -88,7 +100,8 @@ static bool add_pair(struct measuring *m, struct pair_plan plan)
         m->paired->jobs[side].program = m->programs[side];
         notes_extend(&comparison->notes, &pair->sides[side].notes);
     }
-    comparison->span = MAX(comparison->span, m->series.latest.span);
+    if (!m->programs[OLD]->type->op_is_run)
+        comparison->span = MAX(comparison->span, m->series.latest.span);
     return ok;
 }
 
@@ -231,9 +244,10 @@ static enum decision_time time_left(const struct measuring *m)
 {
     const struct ab_options *options = m->options;
     uint64_t spent_ns = clock_now() - m->start_ns;
-    uint64_t max_ns = options->max_time_ns ? options->max_time_ns
-                      : is_gated(m)        ? GATED_MAX_NS
-                                           : PRECISION_MAX_NS;
+    uint64_t max_ns = options->max_time_ns   ? options->max_time_ns
+                      : has_own_precision(m) ? COMMAND_MAX_NS
+                      : is_gated(m)          ? GATED_MAX_NS
+                                             : PRECISION_MAX_NS;
     if (spent_ns >= max_ns)
         return spent_ns / 2 >= max_ns ? TIME_TO_CONFIRM_UP : TIME_UP;
     if (!m->likeness.same)
@@ -244,8 +258,12 @@ static enum decision_time time_left(const struct measuring *m)
 
 static bool is_precise(const struct measuring *m)
 {
-    return m->options->precision == 0 ||
-           comparison_is_precise(m->comparison, m->options->precision, m->options->alpha);
+    double precision = m->options->precision, alpha = m->options->alpha;
+    if (has_own_precision(m))
+        precision = fmax(COMMAND_PRECISION,
+                         COMMAND_SHARE_OF_CHANGE *
+                             fabs(comparison_test(m->comparison, "ns/op", alpha).change));
+    return precision == 0 || comparison_is_precise(m->comparison, precision, alpha);
 }
 
 /* Long pairs come before the gate's look, so that it never decides without them. */
@@ -283,8 +301,10 @@ static bool start(struct measuring *m)
         if (!instruments_begin(&paired->instruments[side], &paired->jobs[side], m->err))
             return false;
     }
+    if (!jobs_rehearse(paired->jobs, &comparison->notes, &m->series.at_fault, m->err))
+        return false;
     comparison->threads = paired->jobs[OLD].threads;
-    comparison->sequential = is_gated(m) || m->options->precision > 0;
+    comparison->sequential = is_gated(m) || has_own_precision(m) || m->options->precision > 0;
     m->takes_offsets = m->programs[OLD]->padded.count && m->programs[NEW]->padded.count;
     if (!add_usual_pair(m))
         return false;
@@ -336,7 +356,7 @@ void paired_job_measure(struct paired_job *paired, struct comparison *comparison
     if (run_pairs(&m)) {
         if (is_gated(&m))
             account_for_change(&m, true);
-        if (!is_precise(&m))
+        if (m.options->precision > 0 && !is_precise(&m))
             notes_add(&comparison->notes,
                       "%s: -max-time ran out before the interval settled within -precision.",
                       comparison->name);

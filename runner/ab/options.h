@@ -3,15 +3,22 @@
 
 #include "analysis/compare/gate.h"
 #include "base/side.h"
+#include "runner/target/command.h"
 #include "runner/target/options.h"
 
-/* Two binaries, two builds of some sources, or the values of one key. */
+struct revision;
+
+/* Two binaries, builds of some sources, commands or commits, or the values of one key. */
 struct side_options {
     char *const *files, *const *link_args; /* both end with NULL */
     size_t file_count;
     struct strings cc;
     const char *column;
     struct strings env[SIDES];
+    struct strings commands;
+    struct command_options command;
+    const char *git, *build;
+    const struct revision *built[SIDES]; /* with `git`: if not NULL, in place of what it names */
 };
 
 struct ab_options {

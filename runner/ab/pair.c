@@ -67,8 +67,11 @@ static bool run(struct pair *pair, int side, uint64_t ops, bool counts, struct b
     const double fading = 0.25;
     struct pair_side *own = &pair->sides[side];
     struct wire_batch batch;
-    if (!target_run(&own->target, ops, WIRE_RUN_SCHEDULE, &batch, pair->err))
+    uint32_t flags = pair->series->runs_have_threads ? 0 : WIRE_RUN_SCHEDULE;
+    if (!target_run(&own->target, ops, flags, &batch, pair->err))
         return blame(pair, side, false);
+    pair->series->runs_have_threads |=
+        !counts && own->target.type->op_is_run && batch.others_cpu_ns;
     bool alone = ran_alone(pair, &batch);
     uint64_t wall_ns = batch.stop_ns - batch.start_ns;
     if (alone && pair->kind == ONE_BUSY_THREAD && batch.own_cpu_ns < wall_ns) {
@@ -171,7 +174,7 @@ static bool take_round(struct pair *pair, int first, double stretch)
         double ns = plan->unbroken ? (double)plan->faster_ns : (double)plan->length.ns / 2;
         ops = plan->unbroken && plan->length.iterations ? left : MAX(ops, fitting(pair, ns));
     }
-    ops = MAX(ops, pair->threads);
+    ops = pair->sides[OLD].target.type->op_is_run ? 1 : MAX(ops, pair->threads);
     ops = plan->length.iterations ? MIN(ops, left) : ops;
     uint64_t lead_in = fitting(pair, (double)turn.lead_in_ns);
     return take_turn(pair, first, lead_in, ops) && take_turn(pair, !first, lead_in, ops);
@@ -199,7 +202,8 @@ static bool take_turns(struct pair *pair)
     double stretch = 1;
     for (unsigned round = 0; !is_over(pair); round++) {
         if (round % 2 == 0) {
-            first = (int)((round ? random_next(random) : pair->series->count) % SIDES);
+            bool by_lot = round || pair->sides[OLD].target.type->op_is_run;
+            first = (int)((by_lot ? random_next(random) : pair->series->count) % SIDES);
             /* Uneven slices cannot fall in step with a periodic cost, or with the kernel's tick. */
             stretch = 0.75 + random_fraction(random) / 2;
         }
@@ -289,7 +293,8 @@ static void note_facts(struct pair *pair, struct pair_facts *facts)
     }
     if (series->count == 0)
         series->needs_no_warm_up =
-            steady && fmax(facts->op_ns[OLD], facts->op_ns[NEW]) >= LONG_OP_NS;
+            sides[OLD].target.type->op_is_run ||
+            (steady && fmax(facts->op_ns[OLD], facts->op_ns[NEW]) >= LONG_OP_NS);
     series->latest = *facts;
 }
 

@@ -32,9 +32,10 @@ struct pair_series {
     struct schedule schedule;
     unsigned count;
     struct pair_facts latest;
-    bool needs_no_warm_up; /* its ops are long, and the first is like the others */
-    int at_fault;          /* after a failure, whose it was */
-    bool skipped;          /* and whether that side asked to be skipped */
+    bool needs_no_warm_up;  /* its ops are long, and the first is like the others */
+    bool runs_have_threads; /* a command has, so both sides keep their waits for a CPU */
+    int at_fault;           /* after a failure, whose it was */
+    bool skipped;           /* and whether that side asked to be skipped */
 };
 
 /* Fills zeroed results, which the caller frees after a failure too. */

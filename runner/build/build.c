@@ -30,21 +30,56 @@ bool build_takes(const char *path)
            is_like(path, SHARED_LIBRARY);
 }
 
+/* Changes "{name}" to the other pair of brackets, but not "${name}". */
+static char *rebracket(const char *text, const char *from, const char *to)
+{
+    char *copy = xstrdup(text);
+    for (char *open = copy, *close;
+         (open = strchr(open, from[0])) && (close = strchr(open, from[1])); open++) {
+        if (open == copy || open[-1] != '$') {
+            *open = to[0];
+            *close = to[1];
+        }
+    }
+    return copy;
+}
+
+/* wordexp refuses the braces of -param, so control characters stand in for them. */
+bool split_words(const char *flag, const char *text, struct strings *words, struct error *err)
+{
+    wordexp_t found;
+    char *plain = rebracket(text, "{}", "\1\2");
+    int failure = wordexp(plain, &found, WRDE_NOCMD);
+    free(plain);
+    if (failure) {
+        char *masked = secrets_mask(text);
+        error_format(err,
+                     "cannot split %s \"%s\" into words: it is run without a shell; for one, write "
+                     "sh -c '...'",
+                     flag, masked);
+        free(masked);
+        return false;
+    }
+    for (size_t i = 0; i < found.we_wordc; i++)
+        strings_adopt(words, rebracket(found.we_wordv[i], "\1\2", "{}"));
+    wordfree(&found);
+    return words->count > 0 || error_set(err, "%s is empty", flag);
+}
+
 /* Libraries that were named in -cc wait until after the sources, where the linker needs them. */
 static bool split_cc(const char *cc, struct strings *command, struct strings *libraries,
                      struct error *err)
 {
-    wordexp_t words;
-    if (wordexp(cc, &words, WRDE_NOCMD) != 0)
-        return error_set(err, "cannot split -cc \"%s\" into words: it is run without a shell", cc);
-    for (size_t i = 0; i < words.we_wordc; i++) {
-        const char *word = words.we_wordv[i];
+    struct strings words = {0};
+    bool ok = split_words("-cc", cc, &words, err);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
         bool library = i > 0 && (is_like(word, "-l?*") || is_like(word, "[!-]*.a") ||
                                  is_like(word, SHARED_LIBRARY));
         strings_add(library ? libraries : command, word);
     }
-    wordfree(&words);
-    return command->count > 0 || error_set(err, "-cc is empty");
+    strings_free(&words);
+    return ok;
 }
 
 /* Without these, a library that was linked from the user's folder would load from the system's. */

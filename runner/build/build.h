@@ -12,6 +12,9 @@ struct build {
     void (*echo)(const char *line); /* if not NULL, is shown the command */
 };
 
+/* Adds the words of a flag's value, which is quoted as for a shell but has no commands of one. */
+bool split_words(const char *flag, const char *text, struct strings *words, struct error *err);
+
 /* Whether a compiler would take the file, going by its name. */
 bool build_takes(const char *path);
 

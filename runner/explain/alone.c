@@ -89,6 +89,7 @@ enum instrument_status measure_alone(const struct ab_options *options,
     struct sides sides = {0};
     enum instrument_status status = INSTRUMENT_FAILED;
     if (sides_open(&sides, &options->sides, &own, err)) {
+        notes_extend(&run->notes, &sides.notes);
         struct lone_run lone = {listener, &own, run, sides.labels[OLD], .job = 0};
         status = run_measure(&(struct run_subject){.program = sides.programs[OLD]}, &own,
                              &(struct run_listener){&lone, note_selection, take_event}, &run->notes,

@@ -22,6 +22,26 @@ struct explainer {
     struct job_profiles taken[SIDES]; /* under -col the base is the same job again and again */
 };
 
+static void cut_checkout(char *file, const struct job *jobs)
+{
+    for (int side = OLD; jobs && side < SIDES; side++) {
+        const char *root = jobs[side].program ? jobs[side].program->checkout : NULL;
+        if (root && starts_with(file, root) && file[strlen(root)] == '/')
+            memmove(file, file + strlen(root) + 1, strlen(file) - strlen(root));
+    }
+}
+
+/* A checkout is gone when the report is read, so its files are named as git names them. */
+static void name_files(struct explanation *explanation, const struct job *jobs)
+{
+    for (size_t i = 0; i < explanation->finding_count; i++)
+        cut_checkout(explanation->findings[i].file, jobs);
+    for (size_t i = 0; i < explanation->places.count; i++)
+        cut_checkout(explanation->places.rows[i].file, jobs);
+    for (size_t i = 0; i < explanation->library_calls.count; i++)
+        cut_checkout(explanation->library_calls.rows[i].file, jobs);
+}
+
 /* Takes over the notes. */
 static bool add_explanation(struct explainer *explainer, const struct ab_event *event,
                             const struct side_profiles profiles[SIDES], struct strings notes,
@@ -31,9 +51,11 @@ static bool add_explanation(struct explainer *explainer, const struct ab_event *
     struct explanation *explanation = ARRAY_PUSH(report->benchmarks, report->count);
     *explanation = (struct explanation){
         .measured = *event->comparison, .alone = report->alone, .notes = notes};
-    return (event->comparison->status != COMPARED ||
-            explain(explanation, profiles, &explainer->binaries, err)) &&
-           explainer->listener->finished(explainer->listener->context, event, err);
+    if (event->comparison->status == COMPARED &&
+        !explain(explanation, profiles, &explainer->binaries, err))
+        return false;
+    name_files(explanation, event->jobs);
+    return explainer->listener->finished(explainer->listener->context, event, err);
 }
 
 /* A count that repeats stands in one pair. One that varies gets a pair a part, for an interval. */

@@ -115,6 +115,11 @@ static void add_shell_text(struct code_files *files, const char *text, const str
     free(copy);
 }
 
+void code_files_add_command(struct code_files *files, char *const *argv, const struct strings *env)
+{
+    add_command(files, argv, env, NULL);
+}
+
 struct code_files *code_files_new(char *const *argv, const struct strings *env)
 {
     struct code_files *files = xcalloc(1, sizeof *files);

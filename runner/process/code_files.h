@@ -13,6 +13,7 @@ struct code_files;
  */
 struct code_files *code_files_new(char *const *argv, const struct strings *env);
 void code_files_free(struct code_files *files);
+void code_files_add_command(struct code_files *files, char *const *argv, const struct strings *env);
 
 /* Adds the programs that a process and its descendants run now: those behind a wrapper script. */
 void code_files_add_tree(struct code_files *files, pid_t root);

@@ -13,4 +13,6 @@ struct outcome {
     /* From just before the exec: */
     struct rusage usage;
     uint64_t wall_ns;
+    /* Its first thread's time on a CPU, and the part of `wall_ns` spent waiting for one; or 0. */
+    uint64_t own_cpu_ns, queued_ns;
 };

@@ -52,6 +52,11 @@ static bool redirect(const struct spawn *spawn)
            (!spawn->keep_fd || fcntl(spawn->keep_fd, F_SETFD, 0) == 0);
 }
 
+static bool enter(const char *folder)
+{
+    return !folder || (chdir(folder) == 0 && setenv("PWD", folder, 1) == 0);
+}
+
 /* The parent's byte on `gate` lets the child go on, and the child's errno comes back on it. */
 static _Noreturn void become(const struct spawn *spawn, int gate)
 {
@@ -61,7 +66,7 @@ static _Noreturn void become(const struct spawn *spawn, int gate)
     for (size_t i = 0; spawn->env && i < spawn->env->count; i++)
         putenv(spawn->env->items[i]);
     /* Not execvp, which would hand a damaged program to the shell as a script. */
-    const char *path = file_on_path(spawn->argv[0]);
+    const char *path = enter(spawn->folder) ? file_on_path(spawn->argv[0]) : NULL;
     if (path && redirect(spawn)) {
         restore_inherited();
         execv(path, spawn->argv);

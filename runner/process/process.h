@@ -14,6 +14,7 @@ struct spawn {
     char *const *argv;         /* argv[0] is looked for on PATH */
     const struct strings *env; /* KEY=VALUE, on top of ours */
     const cpu_set_t *cpus;
+    const char *folder; /* if not NULL, its working directory */
     int in_fd;          /* if not 0, its standard input, from input_open */
     int out_fd, err_fd; /* if not 0, where its standard output and error go */
     int keep_fd;        /* if not 0, a descriptor that stays open across exec */

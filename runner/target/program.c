@@ -55,7 +55,7 @@ struct program *program_new_single(const struct target_type *type, const void *d
 {
     struct program *program = xcalloc(1, sizeof *program);
     *program = (struct program){.type = type, .details = details};
-    *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){.name = line_name(name)};
+    program_add_benchmark(program, name);
     return program;
 }
 
@@ -65,6 +65,11 @@ struct strings program_words(const struct program *program)
     strings_add(&words, program->path);
     strings_extend(&words, &program->arguments);
     return words;
+}
+
+void program_add_benchmark(struct program *program, const char *name)
+{
+    *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){.name = line_name(name)};
 }
 
 /* Not realpath: a program that is run through a link may go by the link's name. */

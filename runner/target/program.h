@@ -22,6 +22,7 @@ struct program {
     char *allocator;          /* the object whose malloc it uses */
     struct strings padded;    /* the paths of its other links, if any: see runner/build/padding.h */
     struct strings arguments; /* for the main of a Google Benchmark suite */
+    const char *checkout;     /* borrowed: the temporary folder that its sources are in; or NULL */
     struct code_files *code;
     struct gbench_context *gbench; /* NULL unless it is a Google Benchmark suite */
     uint32_t sanitizers, heap_gaps;
@@ -35,6 +36,7 @@ struct program *program_new_empty(const char *path, const struct strings *env, s
 /* One that is no file, with one benchmark. `name` is as the user typed it. */
 struct program *program_new_single(const struct target_type *type, const void *details,
                                    const char *name);
+void program_add_benchmark(struct program *program, const char *name);
 void program_free(struct program *program);
 
 /* The path and the arguments, for the caller to free. */

@@ -7,7 +7,7 @@
 #include "benchfmt/header.h"
 #include "benchfmt/result.h"
 #include "harness/protocol.h"
-#include "runner/process/process.h"
+#include "runner/process/output.h"
 #include "runner/process/supervise.h"
 #include "runner/target/job.h"
 
@@ -46,6 +46,7 @@ struct target_type {
     /* One process serves all batches, and cperf's harness in it marks the measured region. */
     bool has_harness;
     bool fresh_process; /* each batch starts a process, so it costs more and keeps no state */
+    bool op_is_run;     /* and so does each op, so nothing is gained by batches or warm-ups */
     bool foreign;       /* cperf did not start its processes, and finds them running */
     bool opaque;        /* its ops cannot be told from its set-up, so only the tracer attaches */
     const char *pause_function; /* if it is opaque: the symbol that stops its timer */
@@ -59,6 +60,8 @@ struct target_type {
     /* May add units and notes to `target->result`, and the iterations that its totals cover. */
     bool (*finish)(struct target *target, struct error *err);
     void (*close)(struct target *target); /* if there is a state */
+    /* If its work is to print something: runs one op, and digests that. */
+    bool (*digest_output)(const struct job *job, struct output_digest *digest, struct error *err);
     /* If it is opaque: a CPU profile that it takes of itself, over so many ops. */
     struct profile *(*own_profile)(const struct job *job, uint64_t ops, struct error *err);
 };

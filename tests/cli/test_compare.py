@@ -134,7 +134,9 @@ geomean    141.7n          164.6n         +16.19%
         sides = timed(name, 1), timed(name, 2)
         done = self.compare(*sides, "-format", "markdown", "-fail-above", "ns/op=0", status=3)
         escaped = r'A\|&lt;b&gt;\*x\*\_\[y\](z),"\`@&#8288;me'
-        self.assertIn(f"\n| {escaped} | 1.002n ± 0% | 2.005n ± 0% | **+100.00%** (", done.stdout)
+        self.assertIn(
+            f"\n| {escaped} | sec/op | 1.002n ± 0% | 2.005n ± 0% | **+100.00%** (", done.stdout
+        )
         self.assertIn(f"**Gate failed** (ns/op=0):\n- {escaped}: sec/op went", done.stdout)
         self.assertEqual(self.rows(sides[0])[2][0], name)
 

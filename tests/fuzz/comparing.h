@@ -1,6 +1,7 @@
 /* All that `cperf compare` does, on bytes in memory. */
 #pragma once
 
+#include "report/comment/compare_comment.h"
 #include "report/compare_report.h"
 #include "report/gate_report.h"
 #include "tests/fuzz/fuzz.h"
@@ -12,7 +13,7 @@ static inline void report_tables(struct file_comparison *comparison)
     gate_text(comparison->gate, &out);
     compare_report(comparison, &format_text, &out, &out);
     compare_report(comparison, &format_csv, &out, &out);
-    compare_report(comparison, &format_markdown, &out, &out);
+    compare_comment(comparison, &out);
     compare_report(comparison, &format_json, &out, &out);
     compare_report(comparison, &format_html, &out, &out);
     REQUIRE(strlen(buffer_text(&out)) == out.size);

@@ -32,7 +32,7 @@ static inline void explain_in_every_format(const struct side_profiles profiles[S
     ARRAY_PUSH(report.benchmarks, report.count)->measured = measured;
     if (explain(report.benchmarks, profiles, binaries, &err)) {
         explanation_text(&report, 0, true, &out);
-        report_markdown(&report, &out);
+        explanation_markdown(report.benchmarks, &out);
         report_html(&report, &(struct paired_run){.gate = &(struct gate){0}}, &out);
         json_t *json = report_json(&report);
         REQUIRE(json_array_size(json) == 1);

@@ -9,6 +9,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -16,12 +18,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A thread's time on a CPU, and in the queue for one. */
+struct schedstat {
+    uint64_t cpu_ns, queued_ns;
+};
+
 /* Shared with the child until its exec. */
 struct start {
     uint64_t time;
     struct rusage usage;
+    struct schedstat own;
+    uint64_t launcher_queued_ns;
     int exec_errno;
 };
+
+/* Zeros if the kernel does not say. */
+static struct schedstat read_schedstat(pid_t pid)
+{
+    char text[96] = "", path[32], *rest;
+    snprintf(path, sizeof path, "/proc/%d/schedstat", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = read(fd, text, sizeof text - 1) > 0;
+    close(fd);
+    uint64_t cpu_ns = strtoull(text, &rest, 10);
+    return ok ? (struct schedstat){cpu_ns, strtoull(rest, NULL, 10)} : (struct schedstat){0};
+}
 
 static _Noreturn void become(const char *path, char **command, int socket, struct start *start)
 {
@@ -29,6 +50,8 @@ static _Noreturn void become(const char *path, char **command, int socket, struc
     char go;
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case it leaves the process group */
     if (write(socket, &self, sizeof self) == sizeof self && read(socket, &go, 1) == 1) {
+        start->launcher_queued_ns = read_schedstat(getppid()).queued_ns;
+        start->own = read_schedstat(self);
         getrusage(RUSAGE_SELF, &start->usage);
         start->time = clock_now();
         execv(path, command);
@@ -65,9 +88,17 @@ int main(int argc, char **argv)
         become(argv[2], argv + 3, socket, start);
     }
     struct outcome outcome = {0};
-    if (child < 0 || wait4(child, &outcome.status, 0, &outcome.usage) != child)
+    if (child < 0 || waitid(P_PID, (id_t)child, &(siginfo_t){0}, WEXITED | WNOWAIT) != 0)
         return EXIT_FAILURE;
     outcome.wall_ns = clock_now() - start->time;
+    uint64_t woke_late_ns = read_schedstat(getpid()).queued_ns - start->launcher_queued_ns;
+    struct schedstat end = read_schedstat(child);
+    if (end.cpu_ns) {
+        outcome.own_cpu_ns = end.cpu_ns - start->own.cpu_ns;
+        outcome.queued_ns = end.queued_ns - start->own.queued_ns + woke_late_ns;
+    }
+    if (wait4(child, &outcome.status, 0, &outcome.usage) != child)
+        return EXIT_FAILURE;
     outcome.exec_errno = start->exec_errno;
     deduct(&outcome.usage, &start->usage);
     return write(socket, &outcome, sizeof outcome) == sizeof outcome ? EXIT_SUCCESS : EXIT_FAILURE;
