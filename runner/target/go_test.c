@@ -28,6 +28,15 @@ struct invocation {
     struct target *target; /* whose observers follow the process; or NULL */
 };
 
+/*
+ * With more, the collection before each benchmark spins for as long as another thread is off its
+ * CPU. On a busy machine that can count for more than all the ops.
+ */
+static bool runs_on_one_thread(const struct invocation *call)
+{
+    return call->target && call->target->launch.extra_pass && call->options->cpus.count == 0;
+}
+
 static void compose(const struct invocation *call, struct strings *words)
 {
     strings_add(words, call->program->path);
@@ -36,7 +45,7 @@ static void compose(const struct invocation *call, struct strings *words)
     strings_adopt(words,
                   xprintf("-test.bench=%s", call->bench && *call->bench ? call->bench : "."));
     strings_adopt(words, xprintf("-test.benchtime=%" PRIu64 "x", call->iterations));
-    strings_adopt(words, xprintf("-test.cpu=%u", call->threads));
+    strings_adopt(words, xprintf("-test.cpu=%u", runs_on_one_thread(call) ? 1 : call->threads));
     if (call->skip)
         strings_adopt(words, xprintf("-test.skip=%s", call->skip));
     if (call->profile)
@@ -53,8 +62,12 @@ static bool invoke(const struct invocation *call, struct buffer *output, struct 
         return error_errno(err, "cannot make a file for the output of %s", call->program->path);
     struct strings words = {0};
     compose(call, &words);
+    struct strings env = {0};
+    strings_extend(&env, &call->program->env);
+    if (runs_on_one_thread(call))
+        strings_add(&env, "GOMAXPROCS=1");
     struct spawn spawn = {.argv = words.items,
-                          .env = &call->program->env,
+                          .env = &env,
                           .cpus = call->cpus,
                           .out_fd = fd,
                           .err_fd = fd,
@@ -69,6 +82,7 @@ static bool invoke(const struct invocation *call, struct buffer *output, struct 
     free(path);
     close(fd);
     strings_free(&words);
+    strings_free(&env);
     return ok;
 }
 

@@ -7,7 +7,7 @@ enum {
     /* Bounds on memory. Calls beyond the first count as their caller's own work. */
     FRAME_LIMIT = 1 << 17,
     RUN_LIMIT = 1 << 18,
-    RUNS_WITH_CALLERS = 1 << 15, /* of those; an interpreter has millions of stacks, most rare */
+    RUNS_WITH_CALLERS = 1 << 13, /* of those; an interpreter has millions of stacks, most rare */
     SAME_STACK = 1 << 16, /* bytes; slots further apart are taken to be on different stacks */
 };
 
@@ -125,11 +125,19 @@ static int64_t rare_runs(const struct call_tree *tree)
 void callers_fold(struct call_tree *tree, struct trace_sums *sums)
 {
     int64_t rare = rare_runs(tree);
+    struct hash alone = {0}; /* a block to its runs under rare stacks */
     for (int64_t *runs = hash_first(&tree->runs); runs; runs = hash_next(runs)) {
         const struct framed_block *key = hash_key(runs);
-        sums_add_block(sums, &key->block->logged, *runs > rare ? key->frame : NULL, *runs, NULL);
+        if (*runs > rare)
+            sums_add_block(sums, &key->block->logged, key->frame, *runs, NULL);
+        else
+            *(int64_t *)hash_get(&alone, &key->block, sizeof(void *), sizeof *runs) += *runs;
         key->block->frame_runs = NULL;
     }
+    for (int64_t *runs = hash_first(&alone); runs; runs = hash_next(runs))
+        sums_add_block(sums, &(*(struct code_block *const *)hash_key(runs))->logged, NULL, *runs,
+                       NULL);
+    hash_free(&alone);
     hash_free(&tree->runs);
     tree->run_count = 0;
 }

@@ -16,6 +16,8 @@ enum {
     EXTENDED_ECX = bit_LAHF_LM | bit_LZCNT,
     SYSCALL_NX_LONG_MODE = 1 << 11 | 1 << 20 | 1 << 29,
     SAVED_STATES = 7, /* x87, SSE and AVX */
+    /* Once the tracer has left, xsave also writes the real CPU's AVX-512 registers. */
+    SAVE_AREA = 2696,
     /* Real signal frames still have to fit, and the largest, with AMX, takes 11,952 bytes. */
     SIGNAL_STACK = 12288,
     AUXV_LIMIT = 64,
@@ -39,7 +41,7 @@ static const struct cpuid_leaf {
     {4, 2, CACHE(3, 2, 16, 1024)},
     {4, 3, CACHE(3, 3, 16, 8192)},
     {7, 0, 0, FEATURES_7_EBX, 0, 0},
-    {0xd, 0, SAVED_STATES, 832, 832, 0},
+    {0xd, 0, SAVED_STATES, SAVE_AREA, SAVE_AREA, 0},
     {0xd, 2, 256, 576, 0, 0},
     {EXTENDED, ANY_SUBLEAF, EXTENDED + 1, 0, 0, 0},
     {EXTENDED + 1, ANY_SUBLEAF, 0, 0, EXTENDED_ECX, SYSCALL_NX_LONG_MODE},

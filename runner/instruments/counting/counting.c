@@ -32,7 +32,8 @@ static bool plan_for_foreign(struct counting *counting, const struct pmu *pmu, s
 static bool plan_for_opaque(struct counting *counting, struct error *err)
 {
     static const struct pmu unused = {
-        .why_not = {"a Go test binary does not mark its timed part, so only the tracer counts it"}};
+        .why_not = {
+            "only the tracer counts a Go test binary, and with GOMAXPROCS=1 unless -cpu is given"}};
     counting->tally.only_tracer = unused.why_not.text;
     return plan_for(counting, &unused, err);
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define EQUAL_WITHIN 0.001 /* counts that differ by less are the same to any gate */
+#define NOTED_SPREAD 0.005 /* from here on, a usual limit of a gate is at stake */
 #define UNEVEN_TIMING 1.3  /* a mean this far above the best batch may hide a rare cost */
 #define SHORTEST_PART (20.0 * MICROSECOND)
 #define LONGEST_REPEAT (300.0 * MILLISECOND)
@@ -220,7 +221,7 @@ static bool replay_run(struct trace_pass *pass, uint64_t ops, uint64_t set_up, u
 static bool trace_processes(struct trace_pass *pass)
 {
     const struct trace_plan *plan = pass->plan;
-    uint64_t ops = MAX(plan->ops, ops_within(pass->cost, 2 * COUNT_BUDGET)), set_up = 0;
+    uint64_t ops = MAX(plan->ops, ops_within(pass->cost, 4 * COUNT_BUDGET)), set_up = 0;
     if (!count_run(pass, ops, wants_misses(pass), &pass->modelled, plan->profile, &set_up))
         return false;
     add_part(pass, &pass->modelled);
@@ -276,7 +277,8 @@ bool trace_job(const struct job *job, const struct trace_plan *plan, struct trac
 
 bool trace_varies(const struct trace_result *result)
 {
-    return result->threads > 1 && parts_differ(result);
+    /* One instruction an op may be the edges of a short batch. */
+    return result->threads > 1 && result->most > result->least * (1 + NOTED_SPREAD) + 1;
 }
 
 const char *trace_source(enum counter_source source)
