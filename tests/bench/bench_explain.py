@@ -1,4 +1,4 @@
-"""Scores `cperf explain` on its cases, and times what it adds to `cperf ab`.
+"""Scores `cperf explain` on the first row of each case, and times what it adds to `cperf ab`.
 
 With arguments, only the cases whose files have those stems are run.
 """
@@ -38,8 +38,10 @@ def seconds(command, row):
 def main():
     rows = []
     for name, directory in SETS.items():
-        own = explain_cases.rows(directory)
-        own = [row for row in own if row.path.stem in sys.argv[1:] or not sys.argv[1:]]
+        firsts = {}
+        for row in explain_cases.rows(directory):
+            firsts.setdefault(row.path.stem, row)
+        own = [row for stem, row in firsts.items() if stem in sys.argv[1:] or not sys.argv[1:]]
         scores = [score(row) for row in own]
         rows += own
         if scores:
