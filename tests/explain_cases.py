@@ -11,14 +11,14 @@ import support
 
 DIRECTORY = support.PROGRAMS / "explain"
 QUICK = ["-count", "2", "-benchtime", "5ms"]
-TIMED = ["-count", "6", "-benchtime", "30ms"]
+TIMED = ["-count", "12", "-benchtime", "10ms"]
 
 Row = collections.namedtuple("Row", "path mark old new expected")
 
 
 def rows(directory=DIRECTORY):
     for path in sorted([*directory.glob("*.c"), *directory.glob("*.cc")]):
-        comment = " ".join(re.findall(r"^//(.*)", path.read_text(), re.MULTILINE))
+        comment = " ".join(re.findall(r"//(.*)", re.match(r"(//.*\n)*", path.read_text())[0]))
         for row in comment.split(";")[:-1]:
             mark, old, new, expected = re.fullmatch(
                 r"\s*(\*|timed|)\s*(.*) \| (.*) \| (.*)", " ".join(row.split())

@@ -65,7 +65,7 @@ static enum instrument_status prepare(struct ab *ab, struct error *err)
 {
     const struct ab_options *options = &ab->options;
     choose_events(ab);
-    if (!sides_check(&options->sides, err))
+    if (!options->alone && !sides_check(&options->sides, err))
         return INSTRUMENT_MISUSED;
     for (int side = OLD; side < SIDES; side++) {
         enum instrument_status made = instruments_make(&ab->instruments[side], &options->run, err);
@@ -75,6 +75,10 @@ static enum instrument_status prepare(struct ab *ab, struct error *err)
     if (!sides_open(&ab->sides, &options->sides, &options->run, err))
         return INSTRUMENT_FAILED;
     notes_extend(&ab->run->notes, &ab->sides.notes);
+    if (options->alone) {
+        ab->sides.programs[NEW] = ab->sides.programs[OLD];
+        ab->sides.labels[NEW] = xstrdup(ab->sides.labels[OLD]);
+    }
     for (int side = OLD; side < SIDES; side++) {
         const struct program *program = ab->sides.programs[side];
         machine_header(&ab->run->headers[side], options->run.pkg);
@@ -156,7 +160,7 @@ enum instrument_status ab_measure(const struct ab_options *options,
     *run = (struct paired_run){.alpha = options->alpha,
                                .gate = options->gate,
                                .with_cpu = options->run.cpus.count > 1,
-                               .one_program = options->sides.column != NULL};
+                               .one_program = options->sides.column || options->alone};
     struct ab ab = {
         .options = *options, .listener = listener, .run = run, .evidence.loaded = run->loaded};
     enum instrument_status status = prepare(&ab, err);
@@ -173,6 +177,8 @@ enum instrument_status ab_measure(const struct ab_options *options,
         instruments_free(&ab.instruments[side]);
     code_evidence_free(&ab.evidence);
     matches_free(&ab.matches);
+    if (options->alone)
+        ab.sides.programs[NEW] = NULL;
     sides_close(&ab.sides);
     buffer_free(&ab.events);
     return status;

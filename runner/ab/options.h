@@ -28,5 +28,6 @@ struct ab_options {
     double precision;     /* 0 asks for none */
     uint64_t max_time_ns; /* 0 for the default */
     struct gate *gate;
+    bool alone; /* the sides are one program, as sides_name_one says, which meets itself */
     const char *more_events; /* to count as well, unless -counters is "none"; or NULL */
 };

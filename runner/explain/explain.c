@@ -2,16 +2,18 @@
 #include "runner/explain/explain.h"
 
 #include "analysis/explain/explain.h"
+#include "base/clock.h"
 #include "base/memory.h"
 #include "counters/pmu/cpu.h"
 #include "counters/pmu/plan.h"
 #include "counters/pmu/pmu.h"
 #include "runner/ab/sides.h"
-#include "runner/explain/alone.h"
 #include "runner/explain/profiles.h"
 #include "runner/explain/saved.h"
 
 #include <sys/param.h>
+
+enum { ALONE_PAIRS = 4, ALONE_MS = 50 };
 
 #define PMU_EVENTS "page-faults,cycles,instructions,branch-misses,cache-misses"
 
@@ -121,9 +123,14 @@ static enum instrument_status explain_programs(struct explainer *explainer,
     options.more_events = !has_pmu                           ? "page-faults"
                           : plan_has_topdown(pmu_find(NULL)) ? PMU_EVENTS ",topdown"
                                                              : PMU_EVENTS;
+    /* One build is measured against itself, for the pairs' defence against a busy machine. */
+    options.alone = explainer->report->alone;
+    if (options.alone && !options.run.count)
+        options.run.count = ALONE_PAIRS;
+    if (options.alone && !options.run.benchtime.ns && !options.run.benchtime.iterations)
+        options.run.benchtime.ns = ALONE_MS * MILLISECOND;
     struct ab_listener own = {explainer, profile_and_explain, explainer->listener->progress};
-    enum instrument_status status =
-        (explainer->report->alone ? measure_alone : ab_measure)(&options, &own, run, err);
+    enum instrument_status status = ab_measure(&options, &own, run, err);
     job_profiles_free(&explainer->taken[OLD]);
     job_profiles_free(&explainer->taken[NEW]);
     return status;

@@ -15,7 +15,6 @@ struct run {
     struct instruments instruments;
     struct strings failures; /* the names */
     struct error cause;      /* of the latest failure */
-    struct timing timing;    /* of the latest result */
     size_t step, steps;
     bool stopped, listener_failed;
     struct error *err;
@@ -24,7 +23,6 @@ struct run {
 static void tell(struct run *run, struct run_event event)
 {
     event.cause = run->cause.text;
-    event.timing = &run->timing;
     event.step = run->step;
     event.steps = run->steps;
     if (event.kind == RUN_FAILED) {
@@ -73,7 +71,6 @@ static bool measure(struct run *run, const struct job *job, struct result *resul
               target_finish(&target, result, cause);
     target_close(&target);
     *skipped = target.skipped;
-    run->timing = target.timing;
     return ok && instruments_report(&run->instruments, &target.timing, result, cause);
 }
 

@@ -21,7 +21,6 @@ struct run_event {
     const struct result *result; /* always with its name and its notes so far */
     const char *cause;           /* of a failure or a skip */
     size_t step, steps;
-    const struct timing *timing; /* of a result that passed */
 };
 
 /* A callback that fails ends the run. */

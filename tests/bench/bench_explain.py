@@ -11,7 +11,7 @@ import time
 import explain_cases
 import support
 
-PACE = ["-count", "6", "-benchtime", "20ms"]
+PACE = explain_cases.TIMED
 SETS = {"own": explain_cases.DIRECTORY, "blind": explain_cases.DIRECTORY / "blind"}
 
 

@@ -13,23 +13,34 @@ struct window_shape window_fit(uint64_t length, uint64_t most)
     return shape;
 }
 
+/* Moves the batch on until `done` instructions are `wanted`. Returns whether they are. */
+static bool pass_over(struct trace_batch *batch, uint64_t *done, uint64_t wanted)
+{
+    const uint64_t *words;
+    for (const struct trace_block *block;
+         *done < wanted && (block = trace_batch_next(batch, &words));)
+        *done += batch->counted && block->counted ? block->instruction_count : 0;
+    return *done >= wanted;
+}
+
+/* A short pass may be a single batch, so the stretches divide batches too. */
 static void consume(void *context, struct trace_batch *batch)
 {
     struct replay_window *window = context;
-    const uint64_t *words;
-    for (const struct trace_block *block;
-         window->skipped < window->shape.skip && (block = trace_batch_next(batch, &words));)
-        window->skipped += batch->counted && block->counted ? block->instruction_count : 0;
-    if (window->skipped < window->shape.skip)
-        return;
-    if (!window->started && core_model_instructions(window->model) >= window->shape.warm_up) {
-        core_model_start(window->model, window->shape.replay);
-        window->started = true;
-    }
     struct trace_sink core = core_model_sink(window->model);
+    if (!pass_over(batch, &window->skipped, window->shape.skip))
+        return;
+    if (!window->started) {
+        struct trace_batch warm_up = *batch;
+        window->started = pass_over(batch, &window->warmed, window->shape.warm_up);
+        warm_up.end = batch->next;
+        core.consume(core.context, &warm_up);
+        if (!window->started)
+            return;
+        core_model_start(window->model, window->shape.replay);
+    }
     core.consume(core.context, batch);
-    window->over =
-        window->started && core_model_instructions(window->model) >= window->shape.replay;
+    window->over = core_model_instructions(window->model) >= window->shape.replay;
 }
 
 static void forget(void *context, struct trace_block *block)

@@ -18,7 +18,7 @@ struct window_shape window_fit(uint64_t length, uint64_t most);
 struct replay_window {
     struct core_model *model;
     struct window_shape shape;
-    uint64_t skipped;
+    uint64_t skipped, warmed;
     bool started;
     _Atomic bool over; /* the rest of the log is of no use */
 };
