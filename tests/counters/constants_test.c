@@ -12,7 +12,7 @@ static struct core_constants load(void)
 {
     struct core_constants constants;
     struct error err;
-    if (!constants_load(&constants, &err)) {
+    if (!constants_fetch(&constants, &err)) {
         print_message("%s\n", err.text);
         skip();
     }

@@ -1,26 +1,33 @@
 /*
  * Stands in for libcperf, and prints a line of JSON for each benchmark: its measured cycles, and
- * with the argument "core" or "misses" in place of "time" also what that model says.
+ * with the argument "model" also what the modelled core says.
  */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "counters/model/core.h"
-#include "counters/model/misses.h"
 #include "counters/model/probe/load.h"
 #include "counters/trace/tracer.h"
 
 #include <cperf.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_BENCHMARKS = 64, TURNS = 200, FEWEST_WARM_OPS = 10, CLOCK_ADDS = 1 << 16 };
+enum {
+    MAX_BENCHMARKS = 64,
+    TURNS = 200,
+    FEWEST_WARM_OPS = 10,
+    WARM_INSTRUCTIONS = 3000000,
+    CLOCK_ADDS = 1 << 16
+};
 #define BATCH_TIME (100 * MICROSECOND)
 #define LONGEST_TIMING (100 * MILLISECOND)
-#define WARM_TIME MILLISECOND
+#define LONGEST_WARM_UP (100 * MILLISECOND)
 #define REPLAY_TIME (300 * MICROSECOND)
 
 struct cperf_bench {
@@ -133,13 +140,18 @@ static double trace_ops(struct tracer *tracer, uint64_t ops)
     return cpu_ns + (double)(clock_read(CLOCK_PROCESS_CPUTIME_ID) - start);
 }
 
-static struct tracer *warm_up(pid_t child, struct trace_sink sink, double op_ns)
+/* Long enough for the predictor to learn an op, and for a slow walk to get round its data. */
+static struct tracer *warm_up(pid_t child, struct core_model *model, double op_ns)
 {
+    struct trace_sink sink = core_model_sink(model);
     struct error err;
     struct tracer *tracer = tracer_open(child, &(struct trace_options){0}, &err);
     require(tracer && tracer_set_sink(tracer, &sink, &err), err.text);
-    trace_ops(tracer,
-              ops_in(WARM_TIME, op_ns) + (uint64_t)fmin(FEWEST_WARM_OPS, 100 * WARM_TIME / op_ns));
+    uint64_t step = ops_in(REPLAY_TIME, op_ns), most = ops_in(LONGEST_WARM_UP, op_ns);
+    for (uint64_t ops = 0; ops < most && (ops < FEWEST_WARM_OPS ||
+                                          core_model_instructions(model) < WARM_INSTRUCTIONS);
+         ops += step)
+        trace_ops(tracer, step);
     return tracer;
 }
 
@@ -149,24 +161,39 @@ static void print_stalls(const struct stalls *stalls, double ops)
                                                    "l3",         "memory",   "tlb",      "caches",
                                                    "forwarding", "atomics",  "all"};
     const struct stall_counts *total = &stalls->total;
-    printf("\"modelled\": %g, \"instructions\": %g, \"branch_misses\": %g, \"l1_misses\": %g, "
-           "\"conflicts\": %g, \"contended_writes\": %g, \"saved\": {",
-           total->cycles / ops, (double)total->instructions / ops,
-           (double)total->branch_misses / ops, (double)total->misses[LEVEL_L1] / ops,
-           (double)total->conflicts / ops,
-           stalls->sharing_count ? (double)stalls->sharing->contended_writes / ops : 0);
+    printf("\"modelled\": %g, \"saved\": {", total->cycles / ops);
     for (size_t i = 0; i < STALL_COUNT; i++)
         printf("%s\"%s\": %g", i ? ", " : "", names[i], total->saved[i] / ops);
     printf("}");
 }
 
+/* The instructions that ran most often, if they are nearly all that ran. */
+static void print_hot_loop(const struct stalls *stalls, double ops)
+{
+    uint64_t most = 0, sum = 0, first = UINT64_MAX, last = 0;
+    for (size_t i = 0; i < stalls->site_count; i++)
+        most = MAX(most, stalls->sites[i].counts.instructions);
+    for (const struct stall_site *site = stalls->sites; site < stalls->sites + stalls->site_count;
+         site++) {
+        if (site->counts.instructions == most) {
+            sum += most;
+            first = MIN(first, site->address);
+            last = MAX(last, site->address);
+        }
+    }
+    if (sum > stalls->total.instructions / 20 * 19)
+        printf(", \"loop\": [%" PRIu64 ", %" PRIu64 ", %g]", first, last, (double)most / ops);
+}
+
 static void replay(pid_t child, double op_ns)
 {
-    static struct core_constants constants;
+    struct core_constants constants;
     struct error err;
-    require(constants.window || constants_load(&constants, &err), err.text);
+    uint64_t start = clock_now();
+    require(constants_load(&constants, &err), err.text);
+    printf(", \"probe_seconds\": %g", (double)(clock_now() - start) / SECOND);
     struct core_model *model = core_model_new(&constants);
-    struct tracer *tracer = warm_up(child, core_model_sink(model), op_ns);
+    struct tracer *tracer = warm_up(child, model, op_ns);
     uint64_t ops = ops_in(REPLAY_TIME, op_ns);
     core_model_start(model, UINT64_MAX);
     double seconds = trace_ops(tracer, ops) / SECOND;
@@ -175,38 +202,15 @@ static void replay(pid_t child, double op_ns)
     core_model_finish(model, &stalls);
     printf(", \"replayed_per_second\": %g, ", (double)stalls.total.instructions / seconds);
     print_stalls(&stalls, (double)ops);
+    print_hot_loop(&stalls, (double)ops);
     stalls_free(&stalls);
     tracer_close(tracer);
     core_model_free(model);
 }
 
-static void count_misses(pid_t child, double op_ns)
-{
-    struct geometry geometry;
-    struct error err;
-    require(geometry_read(GEOMETRY_SYSFS, &geometry, &err), err.text);
-    struct miss_model *model = miss_model_new(true, &geometry);
-    struct tracer *tracer = warm_up(child, miss_model_sink(model), op_ns);
-    uint64_t ops = ops_in(WARM_TIME, op_ns);
-    miss_model_start(model);
-    printf(", \"cpu_ns\": %g", trace_ops(tracer, ops) / (double)ops);
-    printf(", \"branch_misses\": %g", (double)miss_model_total(model).branches / (double)ops);
-    tracer_close(tracer);
-    miss_model_free(model);
-}
-
-static void run_alone(pid_t child __attribute__((unused)), double op_ns)
-{
-    uint64_t ops = ops_in(10 * WARM_TIME, op_ns);
-    printf(", \"cpu_ns\": %g", run_ops(ops, false).cpu_ns / (double)ops);
-}
-
 int cperf_main(int argc, char **argv)
 {
-    require(argc == 2, "give one of time, core and misses");
-    void (*job)(pid_t, double) = strcmp(argv[1], "core") == 0     ? replay
-                                 : strcmp(argv[1], "misses") == 0 ? count_misses
-                                                                  : run_alone;
+    bool modelled = argc > 1 && strcmp(argv[1], "model") == 0;
     for (cperf_bench *b = benchmarks; b < benchmarks + benchmark_count; b++) {
         int ends[2];
         require(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0, "no socket");
@@ -220,7 +224,8 @@ int cperf_main(int argc, char **argv)
         }
         struct batch_time op = time_one_op();
         printf("{\"name\": \"%s\", \"measured\": %g", b->name, op.ns / op.cycle_ns);
-        job(child, op.ns);
+        if (modelled)
+            replay(child, op.ns);
         printf("}\n");
         fflush(stdout);
         close(channel);

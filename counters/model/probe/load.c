@@ -111,7 +111,7 @@ static bool correct_rates(struct core_constants *kept)
     return true;
 }
 
-bool constants_load(struct core_constants *constants, struct error *err)
+bool constants_fetch(struct core_constants *constants, struct error *err)
 {
     memset(constants, 0, sizeof *constants);
     if (!geometry_read(GEOMETRY_SYSFS, &constants->geometry, err))
@@ -132,8 +132,17 @@ bool constants_load(struct core_constants *constants, struct error *err)
     return true;
 }
 #else
-bool constants_load(struct core_constants *constants __attribute__((unused)), struct error *err)
+bool constants_fetch(struct core_constants *constants __attribute__((unused)), struct error *err)
 {
     return error_set(err, "the model of the core is for x86-64 only");
 }
 #endif
+
+bool constants_load(struct core_constants *constants, struct error *err)
+{
+    static struct core_constants first;
+    static bool fetched;
+    fetched = fetched || constants_fetch(&first, err);
+    *constants = first;
+    return fetched;
+}

@@ -7,6 +7,7 @@
  */
 #include "tests/programs/traced/driver.h"
 
+#include "counters/model/misses.h"
 #include "counters/trace/tracer.h"
 
 #include <inttypes.h>
@@ -145,10 +146,11 @@ static void trace(struct child child)
         exit(2);
     struct error err;
     struct tracer *tracer = tracer_open(child.pid, &how, &err);
-    bool ok =
-        tracer &&
-        (!has("log") || tracer_set_sink(tracer, &(struct trace_sink){.consume = consume}, &err)) &&
-        (!range[1] || tracer_set_harness(tracer, child.pid, range[0], range[1], &err));
+    struct miss_model *model = has("misses") ? miss_model_new(true, &geometry_fixed) : NULL;
+    struct trace_sink sink =
+        model ? miss_model_sink(model) : (struct trace_sink){.consume = consume};
+    bool ok = tracer && (!(has("log") || model) || tracer_set_sink(tracer, &sink, &err)) &&
+              (!range[1] || tracer_set_harness(tracer, child.pid, range[0], range[1], &err));
     bool early =
         write(child.go, "", 1) == 1 && has("attach") && read(child.ready, range, sizeof range) > 0;
     if (!early)
@@ -160,6 +162,7 @@ static void trace(struct child child)
         fprintf(report, "refused\t%s\n", err.text);
     trace_counts_free(&counts);
     tracer_close(tracer);
+    miss_model_free(model);
     if (early && write(child.go, "", 1) == 1)
         await_exit(child);
 }
