@@ -5,6 +5,9 @@
 #include "counters/model/pipeline.h"
 #include "counters/model/sharing.h"
 
+/* One `rep` can touch millions of lines. The warm-up and the replay each follow this many. */
+enum { MOST_REPEATED_LINES = 1 << 22 };
+
 struct replay_core {
     uint32_t thread;
     struct block_exit exit;
@@ -24,7 +27,7 @@ struct core_model {
     size_t site_count;
     struct written_lines *written;
     bool started;
-    uint64_t instructions, limit;
+    uint64_t instructions, limit, repeated_lines;
 };
 
 struct core_model *core_model_new(const struct core_constants *constants)
@@ -106,6 +109,11 @@ static void touch_lines(const struct block_run *run, const struct trace_access *
     for (unsigned i = 0; i < access_span_count(access); i++) {
         struct byte_span span = access_span(run->block, access, run->words, i);
         uint64_t first = line_of(run->batch->space, span.address), end = first + span_lines(span);
+        if (access->kind == TRACE_REPEATED) {
+            if (!run->timed && run->model->repeated_lines > MOST_REPEATED_LINES)
+                return;
+            run->model->repeated_lines += end - first;
+        }
         stride_watch_add(&site->watch, span.address);
         for (uint64_t line = first; line != end; line++) {
             struct line_outcome outcome =
@@ -146,16 +154,30 @@ static void time_block(const struct block_run *run)
     }
 }
 
+/* What it costs the front end to go on at `address`. */
+static enum operation redirect_of(const struct block_exit *exit, uint64_t address, bool late)
+{
+    if (late)
+        return OP_LATE_GUESS;
+    if (exit->traits & (BRANCH_CALL | BRANCH_RETURN))
+        return OP_CALL;
+    if (exit->traits & BRANCH_INDIRECT)
+        return OP_INDIRECT;
+    return exit->traits & BRANCH_ALWAYS || address != exit->next ? OP_TAKEN : OP_NONE;
+}
+
 static void run_block(const struct block_run *run)
 {
     const struct trace_block *block = run->block;
     const struct model_block *known = block->user;
     struct replay_core *core = run->core;
+    uint64_t late_guesses = core->predictor.late_guesses;
     bool missed = predictor_missed(&core->predictor, &core->exit, block->address, known->entry_key);
     if (core->exit_timed)
-        pipeline_branch(core->pipeline, run->model->sites, core->exit.traits,
-                        core->exit.traits & BRANCH_ALWAYS || block->address != core->exit.next,
-                        missed);
+        pipeline_branch(
+            core->pipeline, run->model->sites,
+            redirect_of(&core->exit, block->address, core->predictor.late_guesses != late_guesses),
+            missed);
     core->exit = known->exit;
     core->exit_timed = run->timed;
     if (run->timed)
@@ -179,6 +201,8 @@ static void consume(void *context, struct trace_batch *batch)
         run.timed = counted && model->started;
         run_block(&run);
         model->instructions += counted ? block->instruction_count : 0;
+        if (run.timed && model->repeated_lines > MOST_REPEATED_LINES)
+            model->instructions = model->limit;
     }
 }
 
@@ -190,7 +214,7 @@ struct trace_sink core_model_sink(struct core_model *model)
 void core_model_start(struct core_model *model, uint64_t limit)
 {
     model->started = true;
-    model->instructions = 0;
+    model->instructions = model->repeated_lines = 0;
     model->limit = limit;
 }
 

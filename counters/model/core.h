@@ -14,7 +14,8 @@ void core_model_free(struct core_model *model);
 struct trace_sink core_model_sink(struct core_model *model);
 /*
  * Ends the warm-up, in which the whole log only trains them, several times as fast. After about
- * `limit` more instructions the rest of the log is skipped.
+ * `limit` more instructions the rest of the log is skipped. So it is after 256 MiB of `rep`,
+ * which counts as reaching the limit.
  */
 void core_model_start(struct core_model *model, uint64_t limit);
 /* How many counted ones were replayed since the start or, before it, in the warm-up. */

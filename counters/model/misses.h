@@ -18,7 +18,7 @@ struct miss_site {
     struct miss_counts counts;
 };
 
-/* Without `caches`, only branches are modelled, and the log needs no addresses. */
+/* Without `caches`, only branches are modelled. */
 struct miss_model *miss_model_new(bool branches, const struct geometry *caches);
 /* Only after the tracer that had its sink is closed. */
 void miss_model_free(struct miss_model *model);

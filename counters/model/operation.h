@@ -54,6 +54,7 @@ enum operation {
     OP_TAKEN,
     OP_CALL, /* or return */
     OP_INDIRECT,
+    OP_LATE_GUESS, /* a branch that only its history predicts, which takes the predictor longer */
     OP_MISPREDICT,
     OP_LOAD,
     OP_INDEXED_LOAD,

@@ -312,14 +312,11 @@ void pipeline_retire(struct pipeline *pipeline)
                   &pipeline->retire);
 }
 
-void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, uint32_t traits,
-                     bool taken, bool mispredicted)
+void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, enum operation redirect,
+                     bool mispredicted)
 {
-    enum operation redirect = traits & (BRANCH_CALL | BRANCH_RETURN) ? OP_CALL
-                              : traits & BRANCH_INDIRECT             ? OP_INDIRECT
-                                                                     : OP_TAKEN;
     const struct variant_costs *costs = pipeline->costs;
-    if (taken) {
+    if (redirect != OP_NONE) {
         struct cycles next = cycles_sum(pipeline->last_taken, costs->interval[redirect]);
         pipeline->dispatch = pipeline->last_taken = cycles_later(pipeline->dispatch, next);
     }

@@ -24,8 +24,8 @@ void pipeline_store(struct pipeline *pipeline, struct byte_span span);
 void pipeline_retire(struct pipeline *pipeline);
 
 /* Says where the last instruction of a block went. */
-void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, uint32_t traits,
-                     bool taken, bool mispredicted);
+void pipeline_branch(struct pipeline *pipeline, struct site_state *sites, enum operation redirect,
+                     bool mispredicted);
 
 /* Brings the counts up to date, and returns the cycles so far. */
 double pipeline_settle(struct pipeline *pipeline, struct site_state *sites);

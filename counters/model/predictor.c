@@ -100,6 +100,7 @@ static bool direction_missed(struct predictor *predictor, uint64_t key, bool tak
     struct direction_entry *entry = &predictor->directions[slots[longest]];
     bool right = (entry->counter >= 0) == taken;
     bool next_right = (predictor->directions[slots[next]].counter >= 0) == taken;
+    predictor->late_guesses += right & ((predictor->directions[slots[0]].counter >= 0) != taken);
     entry->useful = clamp(entry->useful + right - next_right, 0, USEFUL_MAX);
     entry->counter = clamp(entry->counter + (taken ? weight : -weight), COUNTER_MIN, COUNTER_MAX);
     if (!right)

@@ -32,6 +32,7 @@ struct predictor {
     uint64_t returns[RETURN_STACK];
     uint64_t seed;
     size_t newest, depth;
+    uint64_t late_guesses; /* right ones that a plain counter would have got wrong */
 
     struct plain_branch {
         uint16_t skips; /* how often it may go the usual way before it is looked up again */

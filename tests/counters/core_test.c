@@ -302,6 +302,22 @@ TEST(the_replay_stops_at_its_limit_and_leaves_paused_work_out)
     assert_near(found.total.cycles, 300);
 }
 
+CODE(filling, "rep stosb");
+
+TEST(long_string_instructions_reach_the_limit_too)
+{
+    open_model(round_constants());
+    uint64_t block = BLOCK(made, TEXT, filling);
+    core_model_start(model, TRIPS);
+    for (int i = 0; i < TRIPS; i++)
+        RUN(made, block, DATA, 100 << 20);
+    log_flush(made);
+    assert_int_equal(core_model_instructions(model), TRIPS);
+    finish();
+    assert_int_equal(found.total.instructions, 3);
+    assert_near(found.total.cycles / (3.0 * (100 << 20) / LINE_BYTES), STREAMED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -318,6 +334,7 @@ int main(void)
         cmocka_unit_test(a_stride_of_a_page_makes_lines_conflict),
         cmocka_unit_test(false_sharing_is_other_bytes_of_one_line),
         cmocka_unit_test(the_replay_stops_at_its_limit_and_leaves_paused_work_out),
+        cmocka_unit_test(long_string_instructions_reach_the_limit_too),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     stalls_free(&found);

@@ -185,14 +185,9 @@ static void print_hot_loop(const struct stalls *stalls, double ops)
         printf(", \"loop\": [%" PRIu64 ", %" PRIu64 ", %g]", first, last, (double)most / ops);
 }
 
-static void replay(pid_t child, double op_ns)
+static void replay(pid_t child, const struct core_constants *constants, double op_ns)
 {
-    struct core_constants constants;
-    struct error err;
-    uint64_t start = clock_now();
-    require(constants_load(&constants, &err), err.text);
-    printf(", \"probe_seconds\": %g", (double)(clock_now() - start) / SECOND);
-    struct core_model *model = core_model_new(&constants);
+    struct core_model *model = core_model_new(constants);
     struct tracer *tracer = warm_up(child, model, op_ns);
     uint64_t ops = ops_in(REPLAY_TIME, op_ns);
     core_model_start(model, UINT64_MAX);
@@ -211,6 +206,11 @@ static void replay(pid_t child, double op_ns)
 int cperf_main(int argc, char **argv)
 {
     bool modelled = argc > 1 && strcmp(argv[1], "model") == 0;
+    struct core_constants constants;
+    struct error err;
+    uint64_t start = clock_now();
+    require(constants_load(&constants, &err), err.text);
+    double probe_seconds = (double)(clock_now() - start) / SECOND;
     for (cperf_bench *b = benchmarks; b < benchmarks + benchmark_count; b++) {
         int ends[2];
         require(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0, "no socket");
@@ -224,8 +224,9 @@ int cperf_main(int argc, char **argv)
         }
         struct batch_time op = time_one_op();
         printf("{\"name\": \"%s\", \"measured\": %g", b->name, op.ns / op.cycle_ns);
+        printf(", \"probe_seconds\": %g", probe_seconds);
         if (modelled)
-            replay(child, op.ns);
+            replay(child, &constants, op.ns);
         printf("}\n");
         fflush(stdout);
         close(channel);

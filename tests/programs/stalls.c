@@ -29,7 +29,7 @@ BENCH(ChainsHashSlow, uint64_t h = 1, EACH(COUNT) h = (h ^ h >> 29) * 0x9e3779b1
 BENCH(ChainsHashFast, uint64_t h = 1, EACH(COUNT) h += (values[i] ^ values[i] >> 9) * 0x9e3779b1UL;
       cperf_keep(h))
 
-static uint32_t bins[256];
+static uint16_t bins[256];
 BENCH(ChainsBinsSlow, uint32_t mask = cperf_opaque(0U), EACH(COUNT) bins[values[i] & mask]++;
       cperf_keep(&bins[0]))
 BENCH(ChainsBinsFast, uint32_t mask = cperf_opaque(255U),
@@ -45,7 +45,7 @@ BENCH(DivisionRootFast, , EACH(COUNT) cperf_keep(values[i] * 0.5))
 static void keep_if(uint32_t value, uint32_t mask)
 {
     if (value & mask)
-        bins[0] = value;
+        bins[0] = (uint16_t)value;
     cperf_keep(&bins[0]);
 }
 

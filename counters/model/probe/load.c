@@ -16,6 +16,7 @@
 #define OPERATIONS_TIME (600 * MILLISECOND)
 #define MEMORY_TIME (700 * MILLISECOND)
 #define CLEARLY_FASTER 0.9F
+#define THE_SAME 0.97F
 #define HUGE_PAGES "/sys/kernel/mm/transparent_hugepage/enabled"
 
 struct kept_constants {
@@ -102,7 +103,9 @@ static bool correct_rates(struct core_constants *kept)
     float ratios = 0;
     for (size_t i = 0; i < COUNT_OF(telling); i++)
         ratios += now.costs[telling[i]].interval / kept->costs[telling[i]].interval;
-    if (ratios > CLEARLY_FASTER * COUNT_OF(telling))
+    /* If a latency seems lower too, it was the clock that was disturbed. */
+    if (ratios > CLEARLY_FASTER * COUNT_OF(telling) ||
+        now.costs[OP_MULTIPLY].latency < THE_SAME * kept->costs[OP_MULTIPLY].latency)
         return false;
     for (size_t i = 0; i < OP_COUNT; i++) {
         kept->costs[i].latency = fminf(kept->costs[i].latency, now.costs[i].latency);

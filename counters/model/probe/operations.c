@@ -77,7 +77,8 @@ enum feature { ANY, SSE4, BMI2, AVX2, FMA, AES, CLMUL, SHA, AVX512 };
     ROW(OP_TAKEN, ANY, COPIES, 0, "", "")                                                          \
     ROW(OP_CALL, ANY, 0.5, 0, "call 8f", "call 8f")                                                \
     SAME(ROW, OP_INDIRECT, ANY, "lea 2f(%%rip),%%rax; jmp *%%rax; .p2align 5; 2:")                 \
-    /* Half of these go wrong. */                                                                  \
+    /* Half of these go against their usual way: in a short pattern, then at random. */            \
+    ROW(OP_LATE_GUESS, ANY, 2, 0, "", PATTERNED_BRANCH)                                            \
     ROW(OP_MISPREDICT, ANY, 2, 0, "", RANDOM_BRANCH)                                               \
     ROW(OP_LOAD, ANY, 1, 0, "mov (" R ")," R, "mov " SLOT "," R)                                   \
     ROW(OP_INDEXED_LOAD, ANY, 1, 0, "mov 16(%%rdi,%%rdx,8),%%rdx", "")                             \
@@ -96,6 +97,9 @@ enum feature { ANY, SSE4, BMI2, AVX2, FMA, AES, CLMUL, SHA, AVX512 };
     ROW(OP_STORE_512, AVX512, 1, 0, "", "vmovups " Z "," SLOT)
 
 #define RANDOM_BRANCH "rol $1,%%rax; jc 2f; nop; 2:\n.if \\r == 8\n imul %%rsi,%%rax\n.endif"
+#define PATTERNED_BRANCH                                                                           \
+    ".if \\r == 8\n mov %%ebx,%%eax; and $15,%%eax; add %%rsi,%%rax; imul %%rsi,%%rax; imul "      \
+    "%%rax,%%rax\n.endif\n rol $1,%%rax; jc 2f; nop; 2:"
 #define SLOTS "xor %%eax,%%eax; add %%rcx," R "; mov %%rcx,%%rdx; xorps " X "," X
 #define COPY(size) "mov %%r8,%%rsi; lea 8192(%%r8),%%rdi; mov $" size ",%%ecx; rep movsb"
 #define GATHER                                                                                     \
@@ -206,6 +210,8 @@ void probe_operations(struct core_constants *constants, uint64_t deadline)
     }
     /* Each pair of a right and a wrong guess also has two rotations and one taken branch. */
     costs[OP_MISPREDICT].latency = costs[OP_MISPREDICT].interval - 2 - costs[OP_TAKEN].interval;
+    costs[OP_LATE_GUESS].interval = fmaxf(
+        costs[OP_LATE_GUESS].interval - costs[OP_TAKEN].interval / 2, costs[OP_TAKEN].interval);
     costs[OP_LOCKED].latency = costs[OP_LOCKED].interval;
     costs[OP_VECTOR_LOAD].latency -= costs[OP_TRANSFER].latency;
 }

@@ -7,7 +7,7 @@
 #include "counters/model/constants.h"
 
 /* Change it with the probes, so that kept results are measured again. */
-enum { PROBES_VERSION = 1 };
+enum { PROBES_VERSION = 2 };
 
 /* Fills in `cycle_ns` and `costs`. At the deadline, by clock_now, it ends with fewer turns. */
 void probe_operations(struct core_constants *constants, uint64_t deadline);
