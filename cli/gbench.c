@@ -47,6 +47,11 @@ bool gbench_check_no_flags(const struct program *program, struct error *err)
                                     taken_flag, program->path);
 }
 
+bool gbench_lists_tests(void)
+{
+    return taken_flag && gbench_flag_is_on("BENCHMARK_LIST_TESTS");
+}
+
 bool gbench_is_direct(void)
 {
     static bool is_direct;

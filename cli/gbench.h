@@ -9,6 +9,9 @@ void gbench_take_flags(int *argc, char **argv);
 /* Fails if there were any, for a program that is no suite. */
 bool gbench_check_no_flags(const struct program *program, struct error *err);
 
+/* Whether --benchmark_list_tests was among them. */
+bool gbench_lists_tests(void);
+
 /* Whether the suite itself has started this cperf. */
 bool gbench_is_direct(void);
 

@@ -49,8 +49,10 @@ static bool on_selected(void *context, const struct program *program,
         const char *name = program->benchmarks[selection->indexes[i]].name;
         size_t width = MIN(strlen(name) + strlen("-99"), WIDEST_PADDING);
         printer->file.name_width = MAX(printer->file.name_width, width);
+        const struct gbench_case *gbench = program->benchmarks[selection->indexes[i]].gbench;
         if (options->list)
-            buffer_printf(&printer->out, "%s\n", name);
+            buffer_printf(&printer->out, "%s\n",
+                          gbench && gbench_lists_tests() ? gbench->name : name);
     }
     char *seed = xprintf("%" PRId64, (int64_t)options->shuffle.seed);
     machine_header(&printer->header, options->pkg);

@@ -87,6 +87,7 @@ static int run(int argc, char **argv, bool builtin)
         {0},
     };
     gbench_take_flags(&argc, argv);
+    options->list = gbench_lists_tests() ? "" : NULL;
     parse_flags(sets, argc, argv, &request);
     struct error err;
     if (!check_operands(&request, builtin, &err))

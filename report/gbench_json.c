@@ -182,13 +182,11 @@ void gbench_json_add_case(json_t *entries, const struct gbench_case *gbench, jso
 void gbench_json_add_fit(json_t *entries, const struct gbench_case *gbench, size_t repetitions,
                          const struct complexity *fit)
 {
-    double unit_ns = nanoseconds_in(gbench->time_unit);
     json_t *big_o = entry_new(gbench, gbench->family, repetitions, "BigO", false);
     json_object_update_new(big_o, json_pack("{so so ss ss}", "cpu_coefficient",
-                                            json_figure(fit->cpu.coefficient / unit_ns),
-                                            "real_coefficient",
-                                            json_figure(fit->real.coefficient / unit_ns), "big_o",
-                                            fit->curve, "time_unit", gbench->time_unit));
+                                            json_figure(fit->cpu.coefficient), "real_coefficient",
+                                            json_figure(fit->real.coefficient), "big_o", fit->curve,
+                                            "time_unit", "ns"));
     json_array_append_new(entries, big_o);
     json_t *rms = entry_new(gbench, gbench->family, repetitions, "RMS", true);
     json_object_set_new(rms, "rms", json_figure(fit->error));

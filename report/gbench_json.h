@@ -16,7 +16,7 @@ json_t *gbench_json_void(const struct gbench_case *gbench, bool is_error, const 
 /* Appends a case's entries, numbered, and their aggregates if two or more have times. */
 void gbench_json_add_case(json_t *entries, const struct gbench_case *gbench, json_t *runs,
                           size_t repetitions, bool aggregates_only);
-/* Appends NAME_BigO and NAME_RMS for the family of this case. */
+/* Appends NAME_BigO and NAME_RMS for the family of this case, in ns whatever its unit. */
 void gbench_json_add_fit(json_t *entries, const struct gbench_case *gbench, size_t repetitions,
                          const struct complexity *fit);
 

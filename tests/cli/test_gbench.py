@@ -127,6 +127,8 @@ class Flags(Case):
 
         self.assertEqual(listed("--benchmark_filter=rows:2"), ["pairs/rows:2/8", "pairs/rows:2/9"])
         self.assertEqual(listed(env={"BENCHMARK_FILTER": "Empty"}), ["BM_Empty"])
+        words = ["--benchmark_list_tests", "--benchmark_filter=rows:2/8", suite("wide", PLAIN)]
+        self.assertEqual(cperf("run", *words).stdout, "pairs/rows:2/8\n")
         self.assertNotIn("BM_Empty", listed("--benchmark_filter=-Empty"))
         self.assertIn("BM_Empty", listed("--benchmark_filter=-Error"))
 
