@@ -26,11 +26,11 @@ END
 install -m 644 debian/changelog "$here/copyright" $doc
 install -D -m 644 "$here/lintian-overrides" $root/usr/share/lintian/overrides/cperf
 gzip -9n $doc/changelog $root/usr/share/man/*/*
-find $root/usr/bin $root/usr/libexec -type f ! -name decoders \
+find $root/usr/bin $root/usr/libexec -type f ! -name decoders ! -name 'ld*' \
     -exec strip --strip-unneeded -R .comment {} +
 
 mkdir $root/DEBIAN
 (cd $root && find usr -type f | sort | xargs md5sum > DEBIAN/md5sums)
-dpkg-shlibdeps $root/usr/bin/* $root/usr/libexec/cperf/*
+find $root/usr/bin $root/usr/libexec -type f ! -name 'ld*' -exec dpkg-shlibdeps {} +
 dpkg-gencontrol -P$root
 dpkg-deb --root-owner-group --build $root "$output"

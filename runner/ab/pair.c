@@ -124,7 +124,7 @@ static bool warm_up(struct pair *pair, int first)
     double goal_ns = (double)schedule_turn(&pair->series->schedule, pair->kind, false).slice_ns;
     unsigned full = 0, alone[SIDES] = {0};
     for (uint64_t ops = pair->threads; full < wanted;) {
-        struct batch_facts facts[SIDES];
+        struct batch_facts facts[SIDES] = {0};
         if (!run(pair, first, ops, false, &facts[first]) ||
             !run(pair, !first, ops, false, &facts[!first]))
             return false;

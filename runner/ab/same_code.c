@@ -154,6 +154,7 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
     /* A command's arguments may send the same files down any path. */
     bool alike = (old->type->has_harness || old->type->opaque) &&
                  same_strings(&old->env, &new->env) &&
+                 same_strings(&old->arguments, &new->arguments) &&
                  strcmp(jobs[OLD].benchmark->name, jobs[NEW].benchmark->name) == 0;
     bool identical = compare_files(evidence) && alike;
     double op_ns = fmax(pair->op_ns[OLD], pair->op_ns[NEW]);
