@@ -5,7 +5,7 @@
 #include "harness/loop.h"
 
 #include "harness/arch.h"
-#include "harness/model_hooks.h"
+#include "harness/markers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,14 +63,14 @@ static inline void enter_body(cperf_bench *b)
 {
     if (loop.run.flags & WIRE_RUN_STACK)
         stack_paint(&b->stack);
-    if (loop.run.flags & WIRE_RUN_MODEL)
-        model_collect(true, false);
+    if (loop.run.flags & WIRE_RUN_MARKERS)
+        marker_collect(true, false);
 }
 
 static inline void leave_body(cperf_bench *b, enum edge_scope scope)
 {
-    if (loop.run.flags & WIRE_RUN_MODEL)
-        model_collect(false, scope == WHOLE_PROCESS);
+    if (loop.run.flags & WIRE_RUN_MARKERS)
+        marker_collect(false, scope == WHOLE_PROCESS);
     if (loop.run.flags & WIRE_RUN_STACK)
         stack_inspect(&b->stack);
 }
@@ -87,8 +87,8 @@ static void open_batch(cperf_bench *first, unsigned threads)
         loop.batch.clock_ghz[0] = arch_clock_ghz();
     if (loop.run.flags & WIRE_RUN_SCHEDULE)
         schedule_open(&loop.batch);
-    if (loop.run.flags & WIRE_RUN_MODEL)
-        model_batch_start();
+    if (loop.run.flags & WIRE_RUN_MARKERS)
+        marker_batch_start();
     edge_open(&first->sums, loop.run.flags, WHOLE_PROCESS);
 }
 
@@ -125,8 +125,8 @@ static void time_batch(const cperf_bench *first, unsigned threads, struct wire_b
 static void close_batch(cperf_bench *first, unsigned threads)
 {
     edge_close(&first->sums, loop.run.flags, WHOLE_PROCESS);
-    if (loop.run.flags & WIRE_RUN_MODEL)
-        model_batch_stop();
+    if (loop.run.flags & WIRE_RUN_MARKERS)
+        marker_batch_stop();
     if (loop.run.flags & WIRE_RUN_SCHEDULE)
         schedule_close(&loop.batch);
     if (loop.run.flags & WIRE_RUN_CLOCK)

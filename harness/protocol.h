@@ -99,7 +99,7 @@ enum wire_run_flag {
     WIRE_RUN_COUNTERS = 1, /* read the attached counter group */
     WIRE_RUN_USAGE = 2,    /* read CPU time and getrusage */
     WIRE_RUN_CLOCK = 4,    /* time a chain of additions before and after the batch */
-    WIRE_RUN_MODEL = 8,    /* mark the edges for the tracer */
+    WIRE_RUN_MARKERS = 8,  /* mark the edges for the tracer */
     /* In place of the user's loop, one like it on one thread, whose body is a pause and a resume.
      */
     WIRE_RUN_PAUSE_PROBE = 16,

@@ -13,7 +13,7 @@ SKIPPED = 77 << 8  # a program's status
 
 def program(name, flags="-static"):
     """The times of the files that it includes go into the command, so that a change builds anew."""
-    included = (PROGRAMS / "traced" / "cases.h", ROOT / "harness" / "model_hooks.c")
+    included = (PROGRAMS / "traced" / "cases.h", ROOT / "harness" / "markers.c")
     stamp = max(path.stat().st_mtime_ns for path in included)
     return build(f"traced/{name}.c", cc=f"{CC} {flags} -DSTAMP={stamp}", harness=False)
 

@@ -44,7 +44,7 @@ static bool run_traced(struct target *target, struct tracer *tracer, uint64_t *o
 {
     struct wire_batch batch;
     trace_counts_free(counts);
-    if (!target_run(target, *ops, WIRE_RUN_MODEL, &batch, err))
+    if (!target_run(target, *ops, WIRE_RUN_MARKERS, &batch, err))
         return false;
     target_record(target, &batch, true);
     *ops = batch.iterations;

@@ -29,10 +29,10 @@ def added_by_counting(name, tries):
     return best["instructions"] - best["none"]
 
 
-def under_callgrind(name, ops):
+def under_callgrind(name, ops, *flags):
     with tempfile.TemporaryDirectory() as folder:
         peer = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={folder}/out"]
-        return seconds(*peer, BINARY, "-single", name, "-benchtime", f"{ops}x")
+        return seconds(*peer, *flags, BINARY, "-single", name, "-benchtime", f"{ops}x")
 
 
 small = added_by_counting("Plain", TRIES)
@@ -42,7 +42,8 @@ print(f"       callgrind, for as many ops: {under_callgrind('Plain', 20000):.2f}
 native = seconds(BINARY, "-single", "LongSetUp", "-benchtime", "1x")
 slowdown = added_by_counting("LongSetUp", 2) / native
 support.target(f"the counting pass over its {native:.1f} s set-up", slowdown, at_most=1.2)
-print(f"       callgrind: {under_callgrind('LongSetUp', 1) / native:.1f}")
+peer = under_callgrind("LongSetUp", 1, "--instr-atstart=no") / native
+print(f"       callgrind, with its counting off: {peer:.1f}")
 
 with tempfile.TemporaryDirectory() as scratch:
     path = pathlib.Path(scratch) / "heap.pb.gz"

@@ -142,6 +142,11 @@ class Cpus(Case):
         self.assertBetween(instructions(done)["Dispatch"], 2000, 2010)
         self.assertIn("# source instructions/op: tracer user fixed-cpu\n", done.stdout)
 
+    def test_a_benchmark_binds_symbols_safely_after_it_has_left_the_fixed_cpu(self):
+        flags = ["-benchtime", "10x", "-counters", "instructions", *FIXED]
+        (line,) = results(cperf("-bench", "Varints/samples=2000$//loop", *flags).stdout)
+        self.assertBetween(line.values["instructions/op"], 10_000, 200_000)
+
     def test_avx_512_is_counted(self):
         if not cpu_has("avx512f"):
             self.skipTest("this CPU has no AVX-512")
@@ -173,6 +178,13 @@ class UnevenOps(Case):
         self.assertBetween(often["Flush/period=100"], 2900, 3100)
         rarely = instructions(count(binary, "Flush/period=200000", benchtime="200000x"))
         self.assertBetween(rarely["Flush/period=200000"], 3000, 3020)
+
+    def test_a_cost_that_shows_only_in_the_timed_run_widens_the_sample(self):
+        flags = ["-counters", "instructions", "-benchtime", "400ms", "-bench", "Flush/period=200000"]
+        (line,) = results(cperf("run", *flags, build("count_cpu.c")).stdout)
+        if line.iterations < 400_000:
+            self.skipTest("the machine is too busy to time two periods")
+        self.assertBetween(line.values["instructions/op"], 2200, 3100)
 
     def test_a_count_that_varies_has_one_note_with_its_range(self):
         done = count(build("count_cpu.c"), "Spinning|Plain", "-count", 3, benchtime="10ms")

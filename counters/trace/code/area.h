@@ -17,7 +17,7 @@ enum {
 /* Numbered as the instruction set numbers them. */
 enum gpr { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, GPR_COUNT = 16, NO_GPR };
 
-/* The harness's markers, as harness/model_hooks.c has them. */
+/* The harness's markers, as harness/markers.c has them. */
 enum marker {
     MARKER_BATCH_STOP = 0x43540000,
     MARKER_BATCH_START,

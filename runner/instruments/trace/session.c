@@ -45,7 +45,7 @@ static bool blame_tracer(const struct trace_session *session, struct error *err)
 static bool run_batch(struct trace_session *session, uint64_t ops, struct wire_batch *batch,
                       struct trace_counts *counts, struct error *err)
 {
-    if (!target_run(&session->target, ops, WIRE_RUN_MODEL, batch, err))
+    if (!target_run(&session->target, ops, WIRE_RUN_MARKERS, batch, err))
         return blame_tracer(session, err);
     return tracer_take(session->tracer, counts, err);
 }

@@ -1,15 +1,15 @@
 /* Threads and children, from their start or already running, and the harness's markers. */
 #include "cases.h"
 
-#include "harness/model_hooks.h"
+#include "harness/markers.h"
 
 /* The real markers, as all that there is of a harness. */
 // NOLINTBEGIN(readability-redundant-declaration, bugprone-suspicious-include)
 #define HARNESS __attribute__((section("harness"), noinline))
-HARNESS void model_batch_start(void);
-HARNESS void model_batch_stop(void);
-HARNESS void model_collect(bool on, bool all_threads);
-#include "harness/model_hooks.c"
+HARNESS void marker_batch_start(void);
+HARNESS void marker_batch_stop(void);
+HARNESS void marker_collect(bool on, bool all_threads);
+#include "harness/markers.c"
 // NOLINTEND(readability-redundant-declaration, bugprone-suspicious-include)
 
 #include <errno.h>
@@ -242,14 +242,14 @@ static void paused_alone(void)
 {
     call_driver(harness_start, harness_end);
     spin(1000);
-    model_batch_start();
+    marker_batch_start();
     for (int i = 0; i < 111; i++) {
         spin(1);
-        model_collect(false, true);
+        marker_collect(false, true);
         spin(1000);
-        model_collect(true, false);
+        marker_collect(true, false);
     }
-    model_batch_stop();
+    marker_batch_stop();
     spin(1000);
 }
 
@@ -258,17 +258,17 @@ static void paused_with_helpers(bool threaded)
     const struct server *early = start_server(!threaded);
     call_driver(harness_start, harness_end);
     ask(early, 1000);
-    model_batch_start();
+    marker_batch_start();
     ask(early, 1);
-    model_collect(false, true);
+    marker_collect(false, true);
     const struct server *late = start_server(true);
     spin(1000), ask(early, 1000), ask(late, 1000);
-    model_collect(true, false);
+    marker_collect(true, false);
     ask(late, 10);
     if (threaded) /* just this thread */
-        model_collect(false, false), spin(1000);
+        marker_collect(false, false), spin(1000);
     ask(early, 100);
-    model_batch_stop();
+    marker_batch_stop();
     ask(early, 1000);
 }
 
@@ -285,13 +285,13 @@ static void paused_with_child(void)
 static void forks_while_paused(void)
 {
     call_driver(harness_start, harness_end);
-    model_batch_start();
-    model_collect(false, true);
+    marker_batch_start();
+    marker_collect(false, true);
     const struct server *child = start_server(true);
     ask(child, 1000);
-    model_collect(true, false);
+    marker_collect(true, false);
     ask(child, 111);
-    model_batch_stop();
+    marker_batch_stop();
 }
 
 /* These three touch the same addresses in the same order, and no others. */
@@ -303,9 +303,9 @@ static const int indices[16] = {-3, 9, 0, 31, 7, -30, 1, 2, -3, 9, 0, 31, 7, -30
     {                                                                                              \
         call_driver(harness_start, harness_end);                                                   \
         __asm__ volatile("" before : : "m"(indices));                                              \
-        model_batch_start();                                                                       \
+        marker_batch_start();                                                                      \
         __asm__ volatile("" code : : "a"(table + 32) : "rcx");                                     \
-        model_batch_stop();                                                                        \
+        marker_batch_stop();                                                                       \
         _exit(0);                                                                                  \
     }
 

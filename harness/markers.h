@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 /* Around a batch, on the first thread, for all threads. */
-void model_batch_start(void);
-void model_batch_stop(void);
+void marker_batch_start(void);
+void marker_batch_stop(void);
 
 /* Each thread starts out collecting. What a thread turns off for all, it must next turn on. */
-void model_collect(bool on, bool all_threads);
+void marker_collect(bool on, bool all_threads);

@@ -1,5 +1,5 @@
 /* The markers that the tracer looks for. Without it they do nothing. */
-#include "harness/model_hooks.h"
+#include "harness/markers.h"
 
 #include <stdint.h>
 #include <sys/single_threaded.h>
@@ -22,19 +22,19 @@ static inline void mark(uint64_t marker)
 #endif
 }
 
-void model_batch_start(void)
+void marker_batch_start(void)
 {
     mark(RESUME_ALL);
     mark(BATCH_START);
 }
 
-void model_batch_stop(void)
+void marker_batch_stop(void)
 {
     mark(BATCH_STOP);
 }
 
 /* To pause all threads takes a round trip to the tracer, so a program with one is spared it. */
-void model_collect(bool on, bool all_threads)
+void marker_collect(bool on, bool all_threads)
 {
     static __thread bool off, stopped;
     if (stopped) {
