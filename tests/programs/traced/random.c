@@ -93,10 +93,9 @@ static size_t add_indirect(size_t number, size_t at)
 {
     static const char *const tails[] = {"\xff\xe1", "\xff\xd1", "\x51\xc3", "\x51\xff\x14\x24"};
     const char *tail = tails[next() % 4];
-    size_t size = strlen(tail);
-    memcpy(mempcpy(text + at, (uint8_t[7]){0x48, 0x8d, 0x0d}, 7), tail, size);
+    stpcpy(mempcpy(text + at, (uint8_t[7]){0x48, 0x8d, 0x0d}, 7), tail);
     jumps[number] = (struct jump){at + 3, 4, at + 7};
-    return 7 + size;
+    return 7 + strlen(tail);
 }
 
 static void write_sequence(void)
