@@ -10,7 +10,7 @@ struct variant_costs {
     struct cycles miss_latency[LEVEL_COUNT], miss_interval[LEVEL_COUNT][PATTERN_COUNT][2];
     struct cycles tlb_latency[TLB_LEVELS], walk_interval;
     uint8_t unit[OP_COUNT];  /* the operation whose unit it shares */
-    uint8_t stall[OP_COUNT]; /* what its latency counts as */
+    uint8_t stall[OP_COUNT]; /* what its latency counts as; STALL_COUNT for nothing */
     uint32_t window;
 };
 

@@ -270,7 +270,8 @@ void pipeline_execute(struct pipeline *pipeline)
         }
         result->at = cycles_sum(result->at, pipeline->costs->latency[operation]);
     }
-    pipeline->stalls |= 1U << pipeline->costs->stall[operation];
+    if (pipeline->costs->stall[operation] != STALL_COUNT)
+        pipeline->stalls |= 1U << pipeline->costs->stall[operation];
 
     uint32_t number = pipeline->blame.step_count;
     struct path_step *step = &pipeline->blame.steps[number];

@@ -131,6 +131,17 @@ TEST(the_divider_is_a_cause_of_its_own)
     assert_each_trip(found.total.saved[STALL_CHAINS], 0);
 }
 
+CODE(calling_the_kernel,
+     "syscall; mov %esi,%eax; xor %edx,%edx; div %ecx; nop; rdtsc; pause; nop; nop");
+
+TEST(instructions_that_no_variant_frees_leave_the_causes_alone)
+{
+    REPEAT(calling_the_kernel);
+    assert_each_trip(found.total.saved[STALL_DIVISION], DIVIDE);
+    assert_each_trip(found.total.saved[STALL_ATOMICS], 0);
+    assert_each_trip(found.sites[3].counts.saved[STALL_DIVISION], DIVIDE);
+}
+
 CODE(reloading, "mov %rax,(%rdi); mov (%rdi),%eax");
 CODE(widening, "mov %esi,(%rdi); nop; mov (%rdi),%rax; nop");
 
@@ -324,6 +335,7 @@ int main(void)
         cmocka_unit_test(a_chain_takes_its_latencies_and_is_marked),
         cmocka_unit_test(registers_link_instructions_as_on_a_real_core),
         cmocka_unit_test(the_divider_is_a_cause_of_its_own),
+        cmocka_unit_test(instructions_that_no_variant_frees_leave_the_causes_alone),
         cmocka_unit_test(a_load_wider_than_its_store_is_blocked),
         cmocka_unit_test(a_locked_instruction_waits_for_the_one_before),
         cmocka_unit_test(a_misprediction_is_charged_to_its_branch),
