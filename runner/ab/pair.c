@@ -249,17 +249,18 @@ static bool prepare(struct pair *pair, uint64_t *setup_ns)
 {
     struct pair_series *series = pair->series;
     int first = (int)(random_next(&series->random) % SIDES);
-    uint64_t start = clock_now();
     for (int i = 0, side = first; i < SIDES; i++, side = !side) {
         struct target *target = &pair->sides[side].target;
         struct launch launch = instruments_observe(&series->instruments[side]);
         if (!blame(pair, side, target_open(target, &pair->plan->jobs[side], &launch, pair->err)))
             return false;
         pair->threads = MAX(pair->threads, job_threads(&target->job));
+        clockid_t clock;
+        if (target->pid && clock_getcpuclockid(target->pid, &clock) == 0)
+            *setup_ns += clock_read(clock);
         if (target->type->fresh_process)
             pair->kind = WHOLE_PROCESS;
     }
-    *setup_ns = clock_now() - start;
     if (!series->needs_no_warm_up)
         return warm_up(pair, first);
     pair->kind = series->latest.kind;

@@ -18,7 +18,7 @@ struct pair_facts {
     struct timing timing; /* the slower side's */
     uint64_t span;        /* the consecutive ops from its first measured one to its last */
     uint64_t period;      /* in an unbroken pair, the longer slice_log_period of the sides */
-    uint64_t setup_ns;    /* to open both sides */
+    uint64_t setup_ns;    /* the CPU time of both sides before their first op */
     double op_ns[SIDES];  /* what an op takes of -benchtime; see pace_effort */
     enum batch_kind kind;
 };
