@@ -202,7 +202,8 @@ static void describe_cpu(void)
 
     /* All states are asked for, and only those that cpuid names may be written. */
     static uint8_t area[1 << 14] __attribute__((aligned(64)));
-    __cpuid_count(0xd, 0, a, b, c, d);
+    __cpuid_count(0xd, 2, a, b, c, d);
+    b += a; /* the end of the AVX registers */
     memset(area + b, 0xaa, sizeof area - b);
     __asm__ volatile("xsave %0" : "+m"(area) : "a"(-1), "d"(-1));
     for (size_t i = b; i < sizeof area; i++)
