@@ -180,7 +180,14 @@ class UnevenOps(Case):
         self.assertBetween(rarely["Flush/period=200000"], 3000, 3020)
 
     def test_a_cost_that_shows_only_in_the_timed_run_widens_the_sample(self):
-        flags = ["-counters", "instructions", "-benchtime", "400ms", "-bench", "Flush/period=200000"]
+        flags = [
+            "-counters",
+            "instructions",
+            "-benchtime",
+            "400ms",
+            "-bench",
+            "Flush/period=200000",
+        ]
         (line,) = results(cperf("run", *flags, build("count_cpu.c")).stdout)
         if line.iterations < 400_000:
             self.skipTest("the machine is too busy to time two periods")

@@ -166,15 +166,16 @@ static void add_sample(struct profile *profile, struct exact_node *leaf, const c
 {
     const struct profile_location *stack[MOST_FRAMES];
     size_t depth = 0;
+    int64_t target = (int64_t)leaf->key.target, *values = leaf->values;
     for (struct exact_node *node = leaf; node && depth < MOST_FRAMES; node = node->key.caller) {
         if (!node->location)
             node->location = symbolize(profile, node->key.code);
         stack[depth++] = node->location;
     }
     const struct profile_label labels[] = {{BENCHMARK_LABEL, benchmark, "", 0},
-                                           {EXACT_TARGET, "", "", (int64_t)leaf->key.target}};
-    profile_add_sample(profile, &(struct profile_sample){stack, depth, labels,
-                                                         leaf->key.target ? 2 : 1, leaf->values});
+                                           {EXACT_TARGET, "", "", target}};
+    profile_add_sample(profile,
+                       &(struct profile_sample){stack, depth, labels, target ? 2 : 1, values});
 }
 
 void exact_writer_commit(struct exact_writer *writer, const char *benchmark, uint64_t ops)

@@ -289,8 +289,8 @@ const char *trace_source(enum counter_source source)
 bool trace_check(struct error *err)
 {
     pid_t pid = keeper_fork();
-    while (pid == 0)
-        pause();
+    if (pid == 0)
+        _exit(pause());
     if (pid < 0)
         return error_errno(err, "cannot start a process");
     struct tracer *tracer = tracer_open(pid, &(struct trace_options){0}, err);
