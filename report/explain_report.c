@@ -4,7 +4,7 @@
 #include "analysis/code/ledger.h"
 #include "analysis/explain/detect/words.h"
 #include "base/memory.h"
-#include "counters/pmu/topdown.h"
+#include "benchfmt/units.h"
 #include "report/json.h"
 #include "report/markdown.h"
 #include "report/paired_report.h"
@@ -15,18 +15,10 @@
 /* Of a cost in one op. */
 #define LEAST_NOTABLE 0.05
 
-static bool is_topdown(const struct paired_unit *unit)
-{
-    for (int share = 0; share < TOPDOWN_SHARES; share++)
-        if (strcmp(unit->unit, topdown_units[share]) == 0)
-            return true;
-    return false;
-}
-
 bool unit_is_notable(const struct paired_unit *unit)
 {
     bool always = strcmp(unit->unit, "ns/op") == 0 || strstr(unit->unit, "instructions/op") ||
-                  is_topdown(unit);
+                  unit_is_share(unit->unit);
     bool moved = (unit->significant || isnan(unit->p)) && strstr(unit->unit, "/op") &&
                  fabs(unit->values[NEW] - unit->values[OLD]) >= LEAST_NOTABLE;
     return unit->pairs && (always || moved);
@@ -47,7 +39,7 @@ void put_own_units(const struct comparison *measured, struct buffer *out)
 {
     for (size_t i = 0, shown = 0; i < measured->unit_count; i++) {
         const struct paired_unit *unit = &measured->units[i];
-        if ((strstr(unit->unit, "/op") || is_topdown(unit)) &&
+        if ((strstr(unit->unit, "/op") || unit_is_share(unit->unit)) &&
             (!shown || unit->values[NEW] >= LEAST_NOTABLE))
             buffer_printf(out, "%s%s %s", shown++ ? ", " : "", grouped(unit->values[NEW]).text,
                           unit->unit);

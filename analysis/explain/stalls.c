@@ -4,6 +4,7 @@
  */
 #include "analysis/explain/stalls.h"
 
+#include "analysis/explain/topdown.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
@@ -264,7 +265,8 @@ static bool is_overruled(const struct delay *delay, enum stall stall)
     if (stall == STALL_CACHES && level != STALL_TLB &&
         level - STALL_L2 >= delay->analysis->counted_level)
         counted = &cache_misses;
-    return counted && counter(delay, counted->unit) && !counter_supports(delay, counted);
+    return (counted && counter(delay, counted->unit) && !counter_supports(delay, counted)) ||
+           topdown_overrules(delay->analysis, delay->side, stall, delay->ns);
 }
 
 /* The part of the modelled gap here that goes when the cause is free, if it shows in all the op. */
@@ -346,6 +348,7 @@ static bool finds_modelled(const struct delay *delay, struct stall_claim *found)
                       or_none(round(theirs_of(delay, COST_SAVED + best->stall))).text);
     buffer_puts(text, ".");
     describe_details(delay, best->stall, at, text);
+    topdown_confirm(delay->analysis, delay->side, best->stall, text);
     return true;
 }
 

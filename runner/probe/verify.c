@@ -36,8 +36,8 @@ struct check {
 static const struct check checks[] = {
     {"a counted loop", "Counted", 2000, "instructions", "instructions/op",
      WITHIN(COUNTED_INSTRUCTIONS, 0.001), .source = SOURCE_AUTO},
-    {"a counted loop", "Counted", 200, "instructions", "instructions/op", COUNTED_INSTRUCTIONS,
-     COUNTED_INSTRUCTIONS + 2, .source = SOURCE_MODEL},
+    {"the same, on the fixed CPU", "Counted", 200, "instructions", "instructions/op",
+     COUNTED_INSTRUCTIONS, COUNTED_INSTRUCTIONS + 2, .source = SOURCE_MODEL},
     {"the same, with a pause", "Paused", 200, "instructions", "instructions/op",
      WITHIN(COUNTED_INSTRUCTIONS, 0.004), .source = SOURCE_AUTO},
     {"against the tracer", "Collatz", 200, "instructions", "instructions/op", WITHIN(1, 0.001),

@@ -1,4 +1,5 @@
 /* Findings that rest on a time, on sides that are made by hand and so need no clock. */
+#include "analysis/explain/topdown.h"
 #include "tests/analysis/scene.h"
 
 enum { TRIPS = 1000, LOOP_LENGTH = 4 };
@@ -107,6 +108,33 @@ TEST(a_counter_overrules_the_model)
     }
 }
 
+TEST(top_down_confirms_a_modelled_stall_only_if_its_share_took_the_time)
+{
+    for (int backend = 0; backend <= 1; backend++) {
+        struct scene scene;
+        set_up(&scene, 0, 900, true);
+        model(&scene, STALL_L2, 600);
+        add_unit(&scene, "backend-bound-percent", 10, backend ? 70 : 5, true);
+        add_unit(&scene, "frontend-bound-percent", 10, backend ? 5 : 70, true);
+        expect(&scene, backend ? KIND_CACHE_MISSES : NOTHING);
+    }
+}
+
+TEST(the_confirmation_quotes_both_sides_shares)
+{
+    struct scene scene = {0};
+    struct buffer text = {0};
+    scene.analysis.measured = &scene.measured;
+    topdown_confirm(&scene.analysis, NEW, STALL_BRANCHES, &text);
+    assert_int_equal(text.size, 0);
+    add_unit(&scene, "bad-speculation-percent", 1, 40, true);
+    add_unit(&scene, "frontend-bound-percent", 2, 20, true);
+    topdown_confirm(&scene.analysis, NEW, STALL_BRANCHES, &text);
+    assert_contains(buffer_text(&text), "take 60% of the slots in new and 3% in old.");
+    buffer_free(&text);
+    comparison_free(&scene.measured);
+}
+
 TEST(a_counter_of_the_last_level_cannot_overrule_a_miss_above_it)
 {
     for (enum cache_level level = LEVEL_L2; level <= LEVEL_L3; level++) {
@@ -181,6 +209,8 @@ int main(void)
         cmocka_unit_test(counted_misses_come_before_alignment),
         cmocka_unit_test(misses_too_few_for_the_time_are_not_its_cause),
         cmocka_unit_test(a_counter_overrules_the_model),
+        cmocka_unit_test(top_down_confirms_a_modelled_stall_only_if_its_share_took_the_time),
+        cmocka_unit_test(the_confirmation_quotes_both_sides_shares),
         cmocka_unit_test(a_counter_of_the_last_level_cannot_overrule_a_miss_above_it),
         cmocka_unit_test(a_model_that_misses_the_measured_gap_says_nothing),
         cmocka_unit_test(a_particular_stall_comes_before_the_chain_that_it_lies_on),

@@ -19,7 +19,7 @@ class Verify(support.Case):
     def test_this_machine_passes(self):
         done = support.cperf("doctor", "-verify")
         self.assertRegex(done.stdout, r"\nPASS: 1\d ok, 0 wrong")
-        self.assertRegex(done.stdout, r"a counted loop +instructions/op +tracer +5006 to 5008 +500")
+        self.assertRegex(done.stdout, r"fixed CPU +instructions/op +tracer +5006 to 5008 +500")
 
     def test_loops_that_do_other_work_than_is_known_fail(self):
         source = LOOPS.read_text()
