@@ -10,22 +10,28 @@
 #define WELL_COVERED 0.75
 #define WELL_WATCHED 0.95
 
+static const char *advise(const struct sampling_gaps *gaps, const char *about_the_rate)
+{
+    return gaps->rate_is_fixed ? "" : about_the_rate;
+}
+
 static void describe_losses(const struct sampling_gaps *gaps, struct strings *warnings)
 {
     if (gaps->samples == 0)
-        strings_add(warnings, "the profile has no samples; run for longer, or raise -profile-hz");
+        strings_adopt(warnings, xprintf("the profile has no samples%s",
+                                        advise(gaps, "; run for longer, or raise -profile-hz")));
     if (gaps->least_hz < gaps->asked_hz)
         strings_adopt(warnings, xprintf("the profile was sampled at %" PRIu64 " Hz, the most that "
                                         "kernel.perf_event_max_sample_rate allows",
                                         gaps->least_hz));
     if (gaps->tally.lost)
-        strings_adopt(warnings, xprintf("%" PRIu64 " samples were lost and %" PRIu64
-                                        " kept; lower -profile-hz",
-                                        gaps->tally.lost, gaps->samples));
+        strings_adopt(warnings, xprintf("%" PRIu64 " samples were lost and %" PRIu64 " kept%s",
+                                        gaps->tally.lost, gaps->samples,
+                                        advise(gaps, "; lower -profile-hz")));
     if (gaps->tally.throttles)
         strings_adopt(warnings,
-                      xprintf("the kernel throttled sampling %" PRIu64 " times; lower -profile-hz",
-                              gaps->tally.throttles));
+                      xprintf("the kernel throttled sampling %" PRIu64 " times%s",
+                              gaps->tally.throttles, advise(gaps, "; lower -profile-hz")));
     if ((double)gaps->watched_ns < WELL_WATCHED * (double)gaps->ran_ns)
         strings_adopt(warnings,
                       xprintf("%.0f%% of the CPU time was not sampled: the work moved itself to "
@@ -71,8 +77,9 @@ static void describe_short_threads(const struct sampling_gaps *gaps, struct stri
         strings_adopt(warnings,
                       xprintf("short-lived threads and processes are undercounted: %" PRIu64
                               " ended, each with up to %g ms that was not sampled, beside %" PRIu64
-                              " samples; raise -profile-hz",
-                              exits, (double)gaps->period_ns / (double)MILLISECOND, gaps->samples));
+                              " samples%s",
+                              exits, (double)gaps->period_ns / (double)MILLISECOND, gaps->samples,
+                              advise(gaps, "; raise -profile-hz")));
 }
 
 void sampling_gaps_describe(const struct sampling_gaps *gaps, struct strings *warnings,

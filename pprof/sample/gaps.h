@@ -25,6 +25,7 @@ struct sampling_gaps {
     uint64_t ran_ns, watched_ns; /* of the threads on any CPU, and of that with the event on it */
     bool without_kernel;         /* it may not be sampled, and `clock_ns` leaves it out */
     bool is_precise;
+    bool rate_is_fixed; /* the user cannot choose it */
 };
 
 /* What is too slight to warn of goes to `remarks`. */

@@ -63,6 +63,7 @@ struct sampler *sampler_new(const struct sampling *sampling, struct error *err)
                                   : sampler_of((struct value_type){event->name, "count"}, 0);
     sampler->source = source;
     sampler->gaps.asked_hz = hz;
+    sampler->gaps.rate_is_fixed = sampling->rate_is_fixed;
     return sampler;
 }
 

@@ -24,7 +24,8 @@ struct sampling {
     const char *event; /* NULL: cycles with a PMU, else cpu-clock */
     uint64_t hz;       /* 0: DEFAULT_SAMPLE_HZ */
     const cpu_set_t
-        *cpus; /* whose core type samples a named event on a hybrid CPU; NULL: our own */
+        *cpus;          /* whose core type samples a named event on a hybrid CPU; NULL: our own */
+    bool rate_is_fixed; /* no flag sets it, so warnings advise no other */
 };
 
 struct sampler;

@@ -61,7 +61,7 @@ void job_profiles_take(struct job_profiles *profiles, const struct job *job,
     take_counts(profiles, job, timing, has_rare_cost);
     struct strings gaps = {0};
     profiles->samples =
-        cpu_profile_job(job, timing, &(struct sampling){.hz = SAMPLE_HZ},
+        cpu_profile_job(job, timing, &(struct sampling){.hz = SAMPLE_HZ, .rate_is_fixed = true},
                         (struct benchtime){.ns = SAMPLE_MS * MILLISECOND}, &gaps, &why);
     for (size_t i = 0; i < gaps.count; i++)
         strings_adopt(&profiles->notes, xprintf("in the samples of the time, %s", gaps.items[i]));

@@ -233,7 +233,7 @@ enum instrument_status cpu_profile_instrument(const struct run_options *options,
     if (!file_check_writable(wanted->cpu_path, err))
         return INSTRUMENT_FAILED;
     cpu_set_t pinned;
-    struct sampling sampling = {wanted->event, wanted->hz, pinned_cpus(options, &pinned)};
+    struct sampling sampling = {wanted->event, wanted->hz, .cpus = pinned_cpus(options, &pinned)};
     struct profiler *profiler = profiler_new(&sampling, err);
     if (!profiler)
         return INSTRUMENT_FAILED;

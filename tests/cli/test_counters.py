@@ -160,6 +160,14 @@ class PerfSyntax(support.Case):
         self.assertBetween(values["msr/tsc//op"] / values["task-clock/op"], 0.5, 6)  # GHz
         self.assertRegex(cperf("events tsc").stdout, r"\nmsr/tsc/ +yes +pmu +msr/event=0x00/")
 
+    def test_events_get_descriptors_past_the_soft_limit(self):
+        events = ",".join(f"software/config=5,name=f{i}/" for i in range(32))
+        words = ["run", "-bench", "Faults", "-benchtime", "2x", "-counters", f"{{{events}}}"]
+        done = support.run(
+            "prlimit", "--nofile=32:", support.CPERF, *words, support.build("counted.c")
+        )
+        self.assertBetween(only_values(done)["f31/op"], 16, 18)
+
     def test_a_bad_term_lists_the_good_ones(self):
         done = run("-counters software/cnfig=2/", status=2)
         self.assertRegex(done.stderr, 'no term or event "cnfig". Its terms are .*config1')

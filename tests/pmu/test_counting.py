@@ -144,7 +144,7 @@ class Counting(guest.Case):
     def test_doctor_finds_the_free_slots(self, done):
         self.assertRegex(done.stdout, r"PMU +yes: .* room for 5 events")
         self.assertRegex(done.stdout, r"branch-misses +no: not supported")
-        self.assertRegex(done.stdout, r"cycles +yes, with precise_ip=., and -cpuprofile uses it")
+        self.assertRegex(done.stdout, r"cycles +yes, and -cpuprofile uses it; .* up to :ppp")
 
     @guest.runs(
         "cperf run -benchtime 10x -bench Faults /bin/counted"
