@@ -79,10 +79,10 @@ class Go(Case):
         self.assertEqual(found[0]["units"]["allocs/op"]["change"], 3)
         self.assertEqual(found[2]["name"], "BenchmarkKeyed/size=(10)")
 
-    def counted(self, command, name):
+    def counted(self, command, name, benchtime="20ms"):
         binary = self.dir / "counted.test"
         run("go", "test", "-c", "-o", binary, GO_SOURCE.with_name("counted_test.go"))
-        flags = ["-format", "json", "-count", 2, "-benchtime", "20ms", "-bench", name]
+        flags = ["-format", "json", "-count", 2, "-benchtime", benchtime, "-bench", name]
         flags += ["-counters", "instructions"] if command == "ab" else []
         done = cperf(command, *flags, "-old-env", "TRIPS=1", "-new-env", "TRIPS=2", binary, binary)
         return json.loads(done.stdout)["benchmarks"][0], done.stdout + done.stderr
@@ -94,7 +94,7 @@ class Go(Case):
             self.assertAlmostEqual(count["new"] / count["old"], 2, delta=0.05)
 
     def test_work_while_its_timer_is_stopped_is_never_counted(self):
-        found, text = self.counted("ab", "Pauses")
+        found, text = self.counted("ab", "Pauses", "2x")
         self.assertNotIn("instructions/op", found["units"])
         self.assertRegex(text, "left out.*StopTimer")
 
