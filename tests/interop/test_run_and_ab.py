@@ -89,9 +89,13 @@ class Go(Case):
 
     def test_its_instructions_are_counted_without_its_set_up(self):
         for command in "ab", "explain":
-            count = self.counted(command, "Sum")[0]["units"]["instructions/op"]
+            found, _ = self.counted(command, "Sum")
+            count = found["units"]["instructions/op"]
             self.assertBetween(count["old"], 3000, 8000)
             self.assertAlmostEqual(count["new"] / count["old"], 2, delta=0.05)
+        for side in "old", "new":
+            in_places = sum(place[side]["instructions"] for place in found["places"])
+            self.assertAlmostEqual(in_places / count[side], 1, delta=0.05)
 
     def test_work_while_its_timer_is_stopped_is_never_counted(self):
         found, text = self.counted("ab", "Pauses", "2x")

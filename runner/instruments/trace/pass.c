@@ -243,13 +243,15 @@ bool trace_job(const struct job *job, const struct trace_plan *plan, struct trac
     const struct target_type *type = job->program->type;
     enum exact_detail detail = plan->profile ? exact_writer_detail(plan->profile) : EXACT_FLAT;
     bool detailed = detail == EXACT_WITH_MISSES;
+    /* Two runs may do their set-up under other stacks, where it would not cancel. */
+    bool callers = detail != EXACT_FLAT && !type->opaque;
     struct trace_pass pass = {
         .job = job,
         .plan = plan,
         .result = result,
-        .detail = detail != EXACT_FLAT ? TRACE_CALLERS
-                  : plan->profile      ? TRACE_SITES
-                                       : TRACE_TOTALS,
+        .detail = callers         ? TRACE_CALLERS
+                  : plan->profile ? TRACE_SITES
+                                  : TRACE_TOTALS,
         .cost = {.ns = (double)timing->wall_ns / (double)MAX(timing->iterations, 1),
                  .portable = job->options->counters.source == SOURCE_MODEL},
         .counted_profile = detailed ? NULL : plan->profile,
