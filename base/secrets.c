@@ -13,8 +13,8 @@
 /* clang-format off */
 /* API_KEY or --password, but not KEY_SIZE or --password-file. */
 #define SECRET_NAME \
-    "(?i:[\\w.-]{0,64}(?:pass(?:word|wd|phrase)|secret|token(?!s|iz)|credential|authoriz|cookie|" \
-    "key(?![a-z])|(?:(?<![a-z])|(?<=-D))" \
+    "(?i:[\\w.-]{0,64}(?:pass(?:word|wd|phrase|code)|secret|token(?!s|iz)|credential|authoriz|" \
+    "cookie|bearer|(?:db|user|admin|root|store|key)pass|key(?![a-z])|(?:(?<![a-z])|(?<=-D))" \
     "(?:pass|pwd?|auth|sig|session|jwt|pat|creds?|(?-i:PIN))(?![a-z]))" \
     "[\\w.-]{0,64}(?<!size|len|length|bits|count|type|file|path|dir))"
 /* -DUSE_AUTH=1 is a switch. */
@@ -24,13 +24,13 @@
 #define NOT_PLAIN \
     "(?!(?:" PATH "|[\\w./-]+\\.(?:txt|json|csv|so|conf|ya?ml|toml)$|" \
     "(?:\\d{1,10}[A-Za-z]{0,3}|[[:alnum:]]{1,4}|[a-z]{1,4}\\d{1,3}[a-z]{0,2}|" \
-    "[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15}){0,2})(?![[:alnum:]])|[-_.,:=+/%\\s\"'])*+$)"
+    "[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{2,15}){0,2})(?![[:alnum:]])|[-_.,:=+/%{}\\s\"'])*+$)"
 #define TUNING_VARIABLE "(?:LD_|\\w*MALLOC_|GLIBC_|G?OMP_|GODEBUG=|\\w*FLAGS=)"
 /* A long run of letters and digits that is no number and no CamelCase name; or a UUID. */
 #define RANDOM \
     "(?<![[:alnum:]])(?!(?:\\d+|[a-z]*(?:[A-Z][a-z]{2,}\\d{0,3})+)(?![[:alnum:]]))" \
     "(?:[[:alnum:]]{20}|(?=(?:[A-Za-z]*\\d+(?!\\d)){2})[[:alnum:]]{16}|(?:[[:xdigit:]]{4,8}-){4})"
-#define AFTER(words) "(?:^|[\\s\"'])(?:" words ")\\s+[\"']?$"
+#define AFTER(words) "(?:^|[\\s\"'])(?:" words ")(?:\\s|\\\\\\n)+[\"']?$"
 
 /* What follows \K, or else the whole match, is hidden. `before` is for the text before the word. */
 static struct secret_rule {
@@ -47,10 +47,11 @@ static struct secret_rule {
     {.word = "(?<![^\\s=])[\\w.-]+(?:(?<!:):(?!//))\\K[^\\s@]+(?=@(?!sha256:))"},
     {.word = "://[^\\s?#]*[?#]\\K.+|\\?\\K[\\w.-]+=\\S+"},
     {.word = PATH "(*SKIP)(*F)|(?<![\\w+/.-])(?=[\\w+/.-]*?" RANDOM ")[\\w+/.-]+=*"},
+    {.word = "<" SECRET_NAME ">\\K[^<]+"},
     {.word = "^(?:-u|--user=)[^:\\s]+:\\K.+"},
     {.before = AFTER("--?" SECRET_NAME "|Bearer|sshpass -p|redis-cli .*-a|login .*-p"),
-     .word = "^(?!--)" NO_SWITCH ".+"},
-    {.before = AFTER("-[uU]|--(?:proxy-)?user"), .word = ":\\K.+"},
+     .word = "^(?!--|\\\\\\n$)" NO_SWITCH ".+"},
+    {.before = AFTER("-[sSfkLv]*[uU]|--(?:proxy-)?user"), .word = ":\\K.+"},
     {.before = AFTER("--?H|--header"),
      .word = "^[\\w-]+:\\s*+\\K" NOT_PLAIN ".+|^(?![\\w-]+:)\\S+[ =]\\K.+"},
     {.before = AFTER("-[\\w.-]*-env"), .word = "^(?:=|[^=]*$).*"},
@@ -150,13 +151,33 @@ static void mark_command(const struct masking *masking, const char *at, const ch
     }
 }
 
+static size_t number_of(const char *secret, size_t size);
+
+/* A shell turns `--token $T` into the value of T, which a message may then quote. */
+static void add_variables(const char *secret)
+{
+    for (const char *at = secret; (at = strchr(at, '$'));) {
+        at += 1 + (at[1] == '{');
+        size_t length = 0;
+        while (isalnum((unsigned char)at[length]) || at[length] == '_')
+            length++;
+        char *name = xstrndup(at, length);
+        const char *value = getenv(name);
+        if (value && strlen(value) >= DISTINCT_BYTES && *value != '/')
+            number_of(value, strlen(value));
+        free(name);
+    }
+}
+
 static size_t number_of(const char *secret, size_t size)
 {
     for (size_t i = 0; i < found.count; i++)
         if (strlen(found.items[i]) == size && memcmp(found.items[i], secret, size) == 0)
             return i + 1;
     strings_adopt(&found, xstrndup(secret, size));
-    return found.count;
+    size_t number = found.count;
+    add_variables(found.items[number - 1]);
+    return number;
 }
 
 static struct masking masking_of(const char *text)
@@ -201,6 +222,11 @@ char *secrets_mask_words(char *const *words)
     char *masked = replace_hidden(masking);
     buffer_free(&line);
     return masked;
+}
+
+char *secrets_hide(const char *secret)
+{
+    return xprintf("[hidden-%zu]", number_of(secret, strlen(secret)));
 }
 
 char *secrets_mask_message(const char *message)

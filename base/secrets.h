@@ -10,5 +10,8 @@ char *secrets_mask(const char *command);
 /* Words that are already split, such as argv or KEY=VALUE pairs; blanks join them. Accepts NULL. */
 char *secrets_mask_words(char *const *words);
 
-/* Prose that may quote arguments: hides the values that the two above have found so far. */
+/* A value that the caller knows to be a secret. */
+char *secrets_hide(const char *secret);
+
+/* Prose that may quote arguments: hides the values that those above have met so far. */
 char *secrets_mask_message(const char *message);

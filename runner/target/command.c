@@ -314,9 +314,12 @@ bool command_options_check(const struct command_options *options, const struct s
 {
     struct strings texts = {0};
     strings_extend(&texts, words);
+    strings_add(&texts, "-prepare"); /* so the next is masked as a command */
     strings_add(&texts, options->prepare ? options->prepare : "");
     strings_add(&texts, options->input ? options->input : "");
     bool ok = params_check_used(&options->params, &texts, err);
+    if (ok)
+        params_hide_secrets(&options->params, &texts);
     strings_free(&texts);
     return ok;
 }

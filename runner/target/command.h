@@ -27,7 +27,7 @@ struct command_line {
     enum command_output output;
 };
 
-/* Fails if a parameter is used by none of the commands' words, nor by the options. */
+/* Fails if neither the commands' words nor the options use a parameter. Finds their secrets. */
 bool command_options_check(const struct command_options *options, const struct strings *words,
                            struct error *err);
 

@@ -36,6 +36,18 @@ static bool split_values(const char *text, struct strings *values, struct error 
     return ok;
 }
 
+static char *label_of(const struct param *param, const char *value)
+{
+    int length = (int)strlen(param->mark) - 2;
+    char *option = xprintf("--%.*s=%s", length, param->mark + 1, value);
+    char *masked = secrets_mask_words((char *[]){option, NULL});
+    const char *equals = strchr(masked, '=');
+    char *label = equals ? xstrdup(equals + 1) : secrets_hide(value);
+    free(masked);
+    free(option);
+    return label;
+}
+
 bool params_parse(const char *text, void *field, struct error *err)
 {
     struct params *params = field;
@@ -47,9 +59,12 @@ bool params_parse(const char *text, void *field, struct error *err)
     for (const struct param *earlier = params->items; earlier < param; earlier++)
         if (strcmp(earlier->mark, param->mark) == 0)
             return error_set(err, "%s has values already; list them all in one flag", param->mark);
-    return split_values(text + length + 1, &param->values, err) &&
-           (params_combinations(params) <= MOST_COMBINATIONS ||
-            error_set(err, "that makes more than %d combinations", MOST_COMBINATIONS));
+    if (!split_values(text + length + 1, &param->values, err))
+        return false;
+    for (size_t i = 0; i < param->values.count; i++)
+        strings_adopt(&param->labels, label_of(param, param->values.items[i]));
+    return params_combinations(params) <= MOST_COMBINATIONS ||
+           error_set(err, "that makes more than %d combinations", MOST_COMBINATIONS);
 }
 
 void params_free(struct params *params)
@@ -57,6 +72,7 @@ void params_free(struct params *params)
     for (size_t i = 0; i < params->count; i++) {
         free(params->items[i].mark);
         strings_free(&params->items[i].values);
+        strings_free(&params->items[i].labels);
     }
     free(params->items);
     *params = (struct params){0};
@@ -75,27 +91,45 @@ bool params_check_used(const struct params *params, const struct strings *texts,
     return true;
 }
 
-static const char *value_of(const struct params *params, size_t index, size_t combination)
+/* Which of its values a parameter has in a combination. */
+static size_t choice_of(const struct params *params, size_t index, size_t combination)
 {
     for (size_t later = params->count - 1; later > index; later--)
         combination /= params->items[later].values.count;
-    const struct strings *values = &params->items[index].values;
-    return values->items[combination % values->count];
+    return combination % params->items[index].values.count;
+}
+
+void params_hide_secrets(const struct params *params, const struct strings *words)
+{
+    for (size_t combination = 0; combination < params_combinations(params); combination++) {
+        struct strings filled = {0};
+        for (size_t i = 0; i < words->count; i++)
+            strings_adopt(&filled, params_fill(params, combination, words->items[i]));
+        char *masked = secrets_mask_words(filled.items);
+        for (size_t i = 0; i < params->count; i++) {
+            size_t choice = choice_of(params, i, combination);
+            const char *value = params->items[i].values.items[choice];
+            char **label = &params->items[i].labels.items[choice];
+            if (!strstr(masked, value) && !strstr(masked, *label)) {
+                free(*label);
+                *label = secrets_hide(value);
+            }
+        }
+        free(masked);
+        strings_free(&filled);
+    }
 }
 
 char *params_suffix(const struct params *params, size_t combination)
 {
     struct buffer suffix = {0};
     for (size_t i = 0; i < params->count; i++) {
-        const char *mark = params->items[i].mark;
-        char *option =
-            xprintf("--%.*s=%s", (int)strlen(mark) - 2, mark + 1, value_of(params, i, combination));
-        char *masked = secrets_mask_words((char *[]){option, NULL});
-        for (char *slash = masked; (slash = strchr(slash, '/'));)
+        const struct param *param = &params->items[i];
+        size_t start = suffix.size + 1;
+        buffer_printf(&suffix, "/%.*s=%s", (int)strlen(param->mark) - 2, param->mark + 1,
+                      param->labels.items[choice_of(params, i, combination)]);
+        for (char *slash = suffix.data + start; (slash = strchr(slash, '/'));)
             *slash = '_';
-        buffer_printf(&suffix, "/%s", masked + strlen("--"));
-        free(masked);
-        free(option);
     }
     return buffer_take(&suffix);
 }
@@ -106,7 +140,7 @@ static const char *take_mark(const struct params *params, size_t combination, co
     for (size_t i = 0; i < params->count; i++) {
         if (starts_with(*text, params->items[i].mark)) {
             *text += strlen(params->items[i].mark);
-            return value_of(params, i, combination);
+            return params->items[i].values.items[choice_of(params, i, combination)];
         }
     }
     return NULL;

@@ -9,6 +9,7 @@ struct params {
     struct param {
         char *mark; /* "{name}" */
         struct strings values;
+        struct strings labels; /* the values as names show them */
     } * items;
     size_t count;
 };
@@ -20,6 +21,9 @@ size_t params_combinations(const struct params *params);
 
 /* Fails if a parameter stands in none of the texts. */
 bool params_check_used(const struct params *params, const struct strings *texts, struct error *err);
+
+/* Masks the label of each value that becomes part of a secret in these words of commands. */
+void params_hide_secrets(const struct params *params, const struct strings *words);
 
 /* Each of these is for the caller to free. */
 

@@ -43,6 +43,9 @@ TEST(secrets_in_commands_are_hidden)
         "gcc -DX=ghp_16C7e42F292c6912E7710c838347Sekret",
         "x wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEsekret",
         "x https://h/services/T01/B02/a1B2c3D4e5F6g7H8sekret",
+        "x --token \\\n  sekret",
+        "curl -su me:sekret --oauth2-bearer sekret -d '<password>sekret</password>'",
+        "keytool -storepass sekret --dbpass=sekret --passcode=sekret",
         "mysql -h db -psekret",
         "sshpass -p sekret ssh h",
     };
@@ -69,6 +72,7 @@ TEST(settings_stay_readable)
         "sh -c 'LC_ALL=C grep -H needle \"a b\" | wc -l'",
         "x -bench BenchmarkDecodeRemoteWrite2/key=string http://127.0.0.1:8080/a/b me@host:x",
         "cperf -bench 'key=string$' -skip n=1000$",
+        "env MODE={mode} x",
         "dd if=/dev/zero bs=1M count=100000",
         "",
     };

@@ -46,6 +46,28 @@ class Secrets(Case):
         self.assertIn("TOKEN=[hidden-1] true", done.stdout)
         self.assertEqual((self.dir / "got").read_text(), "--password SEKRET\n")
 
+    def test_a_parameter_is_masked_where_it_becomes_a_secret(self):
+        both = ["-param", "v=SEKRET1,SEKRET2", "-param", "n=64"]
+        for words in (
+            ["true", "--password={v}", "{n}"],
+            ["true", "postgres://u:{v}@db/{n}"],
+            ["-prepare", "TOKEN={v} true {n}", "true"],
+        ):
+            done = self.clean("exec", "-counters", "none", *both, *words)
+            self.assertEqual(done.stdout.count("]/n=64"), 2)
+        sides = ["-cmd", "true {n}", "-cmd", "true --token {v}"]
+        done = self.clean("ab", "-count", 2, "-benchtime", "1x", "-format", "json", *both, *sides)
+        found = json.loads(done.stdout)["benchmarks"]
+        self.assertEqual([one["status"] for one in found], ["compared"] * 2)
+
+    def test_a_failed_commands_output_is_masked_after_expansion_too(self):
+        command = "sh -c 'echo $1 >&2; false' --token $K"
+        done = self.clean("ab", "-cmd", command, "-cmd", "true", env={"K": "SEKRET"}, status=1)
+        self.assertIn("[hidden-", done.stdout + done.stderr)
+        script = 'set -x; false --token "${K}"'
+        done = self.clean("exec", "-prepare", script, "true", env={"K": "SEKRET"}, status=1)
+        self.assertIn("+ false --token [hidden-", done.stdout)
+
     def test_a_query_is_masked(self):
         with servers.scripted() as server:
             done = self.clean("http", "-n", 1, f"{server.url}?a=1&b=SEKRET")
