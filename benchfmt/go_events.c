@@ -52,11 +52,14 @@ static void queue(struct go_events *events, const json_t *event, size_t number)
     name = name ? name : "";
     struct go_package *package = hash_get(&events->packages, name, strlen(name), sizeof *package);
     package->ended = ends && !json_object_get(event, "Test");
-    if (prints) {
-        size_t size = json_string_length(output);
-        buffer_append(&package->output, json_string_value(output), size);
-        *ARRAY_PUSH(package->pieces, package->count) = (struct go_piece){size, number};
-    }
+    size_t before = package->output.size;
+    if (prints)
+        buffer_append(&package->output, json_string_value(output), json_string_length(output));
+    else if (package->ended && strcmp(action, "fail") == 0)
+        buffer_puts(&package->output, "\nFAIL\n"); /* counts if no output has told of a failure */
+    if (package->output.size > before)
+        *ARRAY_PUSH(package->pieces, package->count) =
+            (struct go_piece){package->output.size - before, number};
 }
 
 bool go_events_add(struct go_events *events, const char *line, size_t number, bool *taken,

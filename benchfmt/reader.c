@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define LINE_SPLIT "has a result line that other output split"
@@ -25,6 +26,7 @@ struct benchfmt_reader {
     struct buffer failed;            /* the name in the latest failure of this package */
     struct buffer started;           /* a name that figures have yet to follow */
     size_t started_line;
+    size_t bad_ending; /* its line, until a result, PASS or FAIL follows */
     struct measurement values[VALUES_LIMIT];
 };
 
@@ -217,6 +219,7 @@ static void parse_result(struct benchfmt_reader *reader, char *rest)
         return;
     }
     reader->in_package = true;
+    reader->bad_ending = 0;
     buffer_clear(&reader->started);
     keep_finite_values(reader, &result);
     if (result.count)
@@ -274,6 +277,7 @@ static void end_package(struct benchfmt_reader *reader, bool fail_follows)
 {
     reader->package_failed = fail_follows;
     reader->in_package = false;
+    reader->bad_ending = 0;
     buffer_clear(&reader->failed);
     buffer_clear(&reader->started);
 }
@@ -281,7 +285,29 @@ static void end_package(struct benchfmt_reader *reader, bool fail_follows)
 static char *word_at(const char *text)
 {
     text += strspn(text, " \t");
-    return xstrndup(text, strcspn(text, " \t"));
+    return xstrndup(text, strcspn(text, " \t\033"));
+}
+
+/* A count, a tab and a value for each op, as they follow a name. */
+static bool is_figures(const char *text)
+{
+    int end = 0;
+    return sscanf(text, "%*[0-9]%*1[\t] %*[0-9.] %*[^/ ]/op%n", &end) == 0 && end;
+}
+
+/* What Go's runtime prints as it dies. */
+static bool is_crash(const char *text)
+{
+    return starts_with(text, "panic: ") || starts_with(text, "fatal error: ") ||
+           starts_with(text, "SIGSEGV: ") || starts_with(text, "SIGABRT: ");
+}
+
+/* These may be the last words of a run, and may be just a line of its log. */
+static bool is_bad_ending(const char *text)
+{
+    return starts_with(text, "exit status ") || starts_with(text, "signal: ") ||
+           starts_with(text, "*** Test killed") || starts_with(text, "PC=0x") ||
+           (starts_with(text, "goroutine ") && strstr(text, " [running"));
 }
 
 /* Looks in any other line for what `go test` and `cperf run` say when results are lost. */
@@ -289,12 +315,16 @@ static void find_failure(struct benchfmt_reader *reader, const char *text)
 {
     const char *started = reader->started.size ? reader->started.data : NULL;
     const char *start = text + strspn(text, " \t"), *inner = strstr(start, "Benchmark");
-    bool has_figures = strstr(start, " ns/op") && *start != '#';
-    if (starts_with(start, "--- FAIL:")) {
-        char *name = word_at(start + strlen("--- FAIL:"));
+    const char *mark = strstr(start, "--- FAIL:");
+    bool has_figures = strstr(start, "/op");
+    if (*start == '#')
+        return;
+    /* An indented line is a message of b.Log, which may quote anything. */
+    if (mark && (start == text || start == mark)) {
+        char *name = word_at(mark + strlen("--- FAIL:"));
         fail(reader, name, "failed", 0);
         free(name);
-    } else if (starts_with(text, "panic: ") || starts_with(text, "fatal error: ")) {
+    } else if (is_crash(text)) {
         fail(reader, started, "crashed", 0);
     } else if (starts_with(text, "FAIL") && strchr(" \t", text[4])) {
         char *package = word_at(text + 4);
@@ -304,12 +334,17 @@ static void find_failure(struct benchfmt_reader *reader, const char *text)
         free(package);
     } else if (starts_with(text, "PASS") || starts_with(text, "ok ")) {
         end_package(reader, false);
-    } else if (has_figures && started && isdigit((unsigned char)*start) && !inner) {
+    } else if (has_figures && started && isdigit((unsigned char)*start) && !inner &&
+               (strstr(start, " ns/op") || is_figures(start))) {
         fail(reader, started, LINE_SPLIT, reader->started_line);
-    } else if (has_figures && start == text && inner && strchr(inner, '\t')) {
+    } else if (has_figures && inner && (start == text || start == inner) && strchr(inner, '\t')) {
         char *name = word_at(inner);
         fail(reader, name, "has a result line that starts with other output", 0);
         free(name);
+    } else if (!reader->package_failed && is_figures(start)) {
+        fail(reader, NULL, LINE_SPLIT, 0);
+    } else if (!reader->bad_ending && is_bad_ending(text)) {
+        reader->bad_ending = reader->line;
     }
 }
 
@@ -346,10 +381,10 @@ static bool take_file_line(void *context, char *text, size_t number, struct erro
         return false;
     reader->line = number;
     reader->unterminated = reader->file.unterminated;
-    if (!is_json)
-        parse_line(reader, text);
-    else if (!taken && reader->events.seen)
+    if (is_json && !taken && reader->events.seen)
         fail(reader, NULL, "has a JSON event that is cut off or garbled", 0);
+    else if (!taken)
+        parse_line(reader, text);
     return true;
 }
 
@@ -363,6 +398,8 @@ static bool read_records(const char *path, const char *data, size_t size, record
     bool ok = path ? lines_read(&reader.file, path, err)
                    : lines_finish(&reader.file, lines_feed(&reader.file, data, size, err), err);
     ok = go_events_finish(&reader.events, ok, err);
+    if (ok && reader.bad_ending && !reader.package_failed)
+        fail(&reader, buffer_text(&reader.started), "crashed", reader.bad_ending);
     buffer_free(&reader.failed);
     buffer_free(&reader.started);
     return ok;

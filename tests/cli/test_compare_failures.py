@@ -48,6 +48,22 @@ class LostResults(Files):
         ("panic: boom\n\ngoroutine 1 [running]:\nFAIL\tstore\t0.1s\n", "9: the run crashed"),
         ("BenchmarkPut\nfatal error: out of memory\n", "10: BenchmarkPut crashed"),
         ("FAIL\n", "9: the run failed"),
+        ("loading--- FAIL: BenchmarkPut\n", "9: BenchmarkPut failed"),
+        ("\033[31m--- FAIL: BenchmarkPut\033[0m\n", "9: BenchmarkPut failed"),
+        ("SIGSEGV: segmentation violation\nPC=0x1 m=0\n", "9: the run crashed"),
+        ("SIGILL: illegal instruction\nPC=0x1 m=0\n", "10: the run crashed"),
+        ("...panic: boom\n\ngoroutine 1 [running]:\n", "11: the run crashed"),
+        ("BenchmarkPut\nsignal: killed\n", "10: BenchmarkPut crashed"),
+        ("exit status 2\n", "9: the run crashed"),
+        (event("store", "fail") + "\n", "9: the run failed"),
+        (
+            "BenchmarkPut-8   \tx\0y\n  1000\t  5 ns/op\n" * 2,
+            "10: the run has a result line that other output split",
+        ),
+        (
+            '{"a":1}BenchmarkPut-8   \t  1000\t  5 B/op\n',
+            "9: BenchmarkPut-8 has a result line that starts with other output",
+        ),
         ("PASS\nok  \tstore\t1s\nFAIL\tother [build failed]\nFAIL\n", "11: other failed"),
         ("BenchmarkPut-8   \tpanic: boom\nFAIL\n", "9: BenchmarkPut-8 crashed"),
         ("BenchmarkPut-8   \topened\n  1000\t  5 ns/op\n" * 6, "9: " + SPLIT),
@@ -87,6 +103,7 @@ class LostResults(Files):
         chatter = (
             "=== RUN   BenchmarkGet\nBenchmarkGet\nBenchmarkGet: warming up\nBenchmarking\tnow\n"
             "BenchmarkGet 3 workers\n--- SKIP: BenchmarkPut\n    a_test.go:4: FAIL is expected\n"
+            "exit status 1\n    a_test.go:5: --- FAIL: TestChild\n"
             'FAILOVER done\n{"Action": "login"}\n{ no JSON\n# BenchmarkOld\t1\t5 ns/op\n'
         )
         done = self.compare(GOOD, HEAD + chatter + results("Get") + "PASS\n", *GATE)
