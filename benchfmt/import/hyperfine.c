@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/secrets.h"
+#include "benchfmt/units.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -120,6 +121,11 @@ static char *name_of(const json_t *result, const struct strings *templates)
 }
 
 /* An exit code is null after a signal. Early versions record none, and stop at a failure. */
+static bool is_failure(const json_t *code)
+{
+    return code && (!json_is_number(code) || json_number_value(code) != 0);
+}
+
 static bool add_runs(struct import *import, const json_t *result, const char *scope,
                      const char *name, struct error *err)
 {
@@ -128,16 +134,18 @@ static bool add_runs(struct import *import, const json_t *result, const char *sc
     size_t count = json_array_size(times), failed = 0;
     if (!count || (codes && json_array_size(codes) != count))
         return error_set(err, "it needs lists of times and of exit_codes, equally long");
+    for (size_t i = 0; i < count; i++)
+        failed += is_failure(json_array_get(codes, i));
     for (size_t i = 0; i < count; i++) {
         const json_t *time = json_array_get(times, i), *code = json_array_get(codes, i);
         if (!json_is_number(time) || json_number_value(time) < 0 || json_is_string(code))
             return error_set(err, "run %zu is not a number of seconds and an exit code", i + 1);
-        if (code && (!json_is_number(code) || json_number_value(code) != 0)) {
-            failed++;
+        if (is_failure(code))
             continue;
-        }
         struct result line = {.iterations = 1};
         result_set(&line, "ns/op", json_number_value(time) * 1e9);
+        if (failed)
+            result_set(&line, FAILURES_UNIT, (double)failed / (double)count);
         import_add(import, scope, name, &line);
     }
     if (failed)

@@ -323,6 +323,14 @@ class Hyperfine(Case):
         self.assertIn("2 of 3 runs of BenchmarkA#01 are left out", done.stderr)
         self.convert({"command": "a", "exit_codes": [1]}, status=1)
 
+    def test_failed_runs_fail_a_gate_on_time(self):
+        for name, codes in (("old.txt", [0] * 8), ("new.txt", [0] * 6 + [1, None])):
+            done = self.convert({"command": "a", "times": [1] * 8, "exit_codes": codes})
+            (self.dir / name).write_text(done.stdout)
+        gate = ["-fail-above", "ns/op=5%", "old.txt", "new.txt"]
+        done = cperf("compare", *gate, cwd=self.dir, status=3)
+        self.assertRegex(done.stderr, r"A: failures/op went from .* to (0\.25|250\.0m)")
+
     def test_secrets_reach_no_name_and_no_note(self):
         runs = {"times": [1, 1], "exit_codes": [0, 1]}
         done = self.convert(
