@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "base/secrets.h"
 #include "runner/ab/sides.h"
+#include "runner/target/pattern.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <sys/param.h>
 
@@ -71,21 +71,6 @@ static enum instrument_status measure(struct search *search, struct ab_options o
     return INSTRUMENT_FAILED;
 }
 
-/* For -bench, which matches part by part. */
-static char *pattern_for(const char *name)
-{
-    struct buffer pattern = {0};
-    buffer_puts(&pattern, "^");
-    for (; *name; name++) {
-        if (*name == '/')
-            buffer_puts(&pattern, "$/^");
-        else
-            buffer_printf(&pattern, ispunct((unsigned char)*name) ? "\\%c" : "%c", *name);
-    }
-    buffer_puts(&pattern, "$");
-    return buffer_take(&pattern);
-}
-
 static struct ab_options for_one_benchmark(const struct search *search, struct ab_options options)
 {
     options.run.bench = search->bisect->pattern;
@@ -129,7 +114,7 @@ static void follow(struct search *search, const struct comparison *comparison,
     free(search->bisect->pattern);
     found->benchmark = unit ? xstrdup(comparison->name) : NULL;
     found->unit = unit ? xstrdup(unit->unit) : NULL;
-    search->bisect->pattern = unit ? pattern_for(comparison->name) : NULL;
+    search->bisect->pattern = unit ? pattern_exact(comparison->name) : NULL;
     if (!unit)
         return;
     found->threads = comparison->threads;

@@ -220,7 +220,7 @@ struct program *build_program(const struct build *build, const struct strings *e
         if (build->echo)
             show(build, &command);
         if (compile(&command, &build_env, err))
-            program = program_new(output, env, timeout_ns, err);
+            program = program_new(output, NULL, env, timeout_ns, err);
         else
             error_prepend(err, "cannot build %s", build->files[0]);
     }

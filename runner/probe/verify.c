@@ -241,7 +241,7 @@ bool verify_machine(struct verification *found, struct error *err)
 {
     char *path = install_path(KNOWN_LOOPS, err);
     struct verifier verifier = {.found = found, .start_ns = clock_now()};
-    verifier.program = path ? program_new(path, NULL, RETRY_UNTIL_NS, err) : NULL;
+    verifier.program = path ? program_new(path, NULL, NULL, RETRY_UNTIL_NS, err) : NULL;
     free(path);
     bool ok = verifier.program;
     for (size_t i = 0; ok && i < COUNT_OF(checks); i++)

@@ -1,16 +1,12 @@
 /* Runs `ld.so --list`, and reads what it prints. */
 #include "runner/process/libraries.h"
 
-#include "base/file.h"
 #include "base/memory.h"
-#include "runner/process/process.h"
+#include "runner/process/output.h"
 
 #include <fcntl.h>
 #include <gelf.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-enum { LISTING_LIMIT = 16 << 20 };
 
 static char *loader_of(const char *program)
 {
@@ -47,20 +43,13 @@ enum linkage libraries_list(const char *program, const struct strings *env, stru
     char *loader = loader_of(program);
     if (!loader)
         return LINKAGE_NONE;
-    int fd = memfd_create("libraries", MFD_CLOEXEC);
     char *real = realpath(program, NULL); /* as the kernel gives it for $ORIGIN */
-    char *output = xprintf("/proc/self/fd/%d", fd);
-    struct spawn spawn = {
-        .argv = (char *[]){loader, "--list", real, NULL}, .env = env, .out_fd = fd, .err_fd = fd};
+    struct spawn spawn = {.argv = (char *[]){loader, "--list", real, NULL}, .env = env};
     struct buffer listing = {0};
     struct error ignored;
-    bool ok = fd >= 0 && process_run(&spawn, &ignored) &&
-              file_read(output, LISTING_LIMIT, &listing, &ignored);
-    add_listed(listing.data, paths);
-    if (fd >= 0)
-        close(fd);
+    bool ok = output_capture(spawn, &(struct supervision){0}, &listing, &ignored);
+    add_listed(ok ? listing.data : NULL, paths);
     buffer_free(&listing);
-    free(output);
     free(real);
     free(loader);
     return ok ? LINKAGE_DYNAMIC : LINKAGE_BROKEN;

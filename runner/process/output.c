@@ -1,6 +1,9 @@
 /* Keeps output in a file in memory, or reads it from a pipe on a thread. */
 #include "runner/process/output.h"
 
+#include "base/file.h"
+#include "base/memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -41,6 +44,21 @@ bool output_quote(int fd, struct error *err)
         error_format(err, "%s\n%s", err->text, text.data);
     buffer_free(&text);
     return false;
+}
+
+bool output_capture(struct spawn spawn, struct supervision *supervision, struct buffer *into,
+                    struct error *err)
+{
+    enum { OUTPUT_LIMIT = 256 << 20 };
+    int fd = spawn.out_fd = spawn.err_fd = output_open(err);
+    if (fd < 0)
+        return false;
+    bool ok = process_run_under(&spawn, supervision, err);
+    char *path = xprintf("/proc/self/fd/%d", fd);
+    ok = file_read(path, OUTPUT_LIMIT, into, err) && ok;
+    free(path);
+    close(fd);
+    return ok;
 }
 
 bool shell_run(const char *text, struct spawn spawn, int fd, struct supervision *supervision,

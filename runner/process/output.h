@@ -12,6 +12,10 @@ void output_tail(int fd, size_t limit, struct buffer *into);
 /* Adds as much of the end as an error has room for. Always false. */
 bool output_quote(int fd, struct error *err);
 
+/* Runs a process, and appends all that it prints, even if it fails. */
+bool output_capture(struct spawn spawn, struct supervision *supervision, struct buffer *into,
+                    struct error *err);
+
 /* Runs the text in sh, as `spawn` says but for its argv and its output, which goes to `fd`. */
 bool shell_run(const char *text, struct spawn spawn, int fd, struct supervision *supervision,
                struct error *err);

@@ -178,7 +178,7 @@ enum instrument_status run_measure(const struct run_subject *subject,
     if (status == INSTRUMENT_OK && !subject->program)
         opened =
             build ? build_program(build, NULL, options->timeout_ns, err)
-                  : program_new_with(subject->path, subject->arguments, options->timeout_ns, err);
+                  : program_new(subject->path, subject->arguments, NULL, options->timeout_ns, err);
     const struct program *program = opened ? opened : subject->program;
     if (status == INSTRUMENT_OK)
         status = program ? run_program(&run, program, build && !build->output, notes)

@@ -2,20 +2,18 @@
 #include "runner/target/go_test.h"
 
 #include "base/cleanup.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "benchfmt/reader.h"
 #include "pprof/proto.h"
+#include "runner/process/output.h"
+#include "runner/target/pattern.h"
 #include "runner/target/provenance.h"
 #include "runner/target/target.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-enum { OUTPUT_LIMIT = 256 << 20, QUOTED_OUTPUT = 1000 };
+enum { QUOTED_OUTPUT = 1000 };
 
 struct invocation {
     const struct program *program;
@@ -57,9 +55,6 @@ static void compose(const struct invocation *call, struct strings *words)
 /* Fails with how it ended. The output is read either way. */
 static bool invoke(const struct invocation *call, struct buffer *output, struct error *err)
 {
-    int fd = memfd_create("output", MFD_CLOEXEC);
-    if (fd < 0)
-        return error_errno(err, "cannot make a file for the output of %s", call->program->path);
     struct strings words = {0};
     compose(call, &words);
     struct strings env = {0};
@@ -69,18 +64,12 @@ static bool invoke(const struct invocation *call, struct buffer *output, struct 
     struct spawn spawn = {.argv = words.items,
                           .env = &env,
                           .cpus = call->cpus,
-                          .out_fd = fd,
-                          .err_fd = fd,
                           .before_exec = call->target ? target_attach : NULL,
                           .context = call->target};
     struct supervision supervision = {.timeout_ns = call->options->timeout_ns};
     if (call->target)
         supervision = call->target->supervision;
-    bool ok = process_run_under(&spawn, &supervision, err);
-    char *path = xprintf("/proc/self/fd/%d", fd);
-    ok = file_read(path, OUTPUT_LIMIT, output, err) && ok;
-    free(path);
-    close(fd);
+    bool ok = output_capture(spawn, &supervision, output, err);
     strings_free(&words);
     strings_free(&env);
     return ok;
@@ -118,20 +107,6 @@ static void add_names(struct program *program, char *output)
         add_benchmark(program, pending, strlen(pending));
 }
 
-static char *exact_pattern(const char *name)
-{
-    struct buffer pattern = {0};
-    buffer_puts(&pattern, "^");
-    for (; *name; name++) {
-        if (*name == '/')
-            buffer_puts(&pattern, "$/^");
-        else
-            buffer_printf(&pattern, ispunct((unsigned char)*name) ? "\\%c" : "%c", *name);
-    }
-    buffer_puts(&pattern, "$");
-    return buffer_take(&pattern);
-}
-
 static void take_result(void *context, const struct record *record)
 {
     struct result *result = context;
@@ -142,7 +117,7 @@ static void take_result(void *context, const struct record *record)
 static bool invoke_job(const struct job *job, struct target *target, uint64_t ops,
                        const char *profile, struct buffer *output, struct error *err)
 {
-    char *pattern = exact_pattern(job->benchmark->name);
+    char *pattern = pattern_exact(job->benchmark->name);
     struct invocation call = {job->program, job->options, &job->cpus, pattern, NULL,
                               ops,          job->threads, profile,    target};
     bool ok = invoke(&call, output, err);

@@ -57,38 +57,24 @@ static bool list(struct program *program, const char *path, uint64_t timeout_ns,
     bool ok = greeted && read_list(program, &channel, err);
     channel_close(&channel);
     strings_free(&words);
-    if (!greeted)
-        return false;
-    return ok || error_wrap(err, "%s", path);
+    return ok || (greeted && error_wrap(err, "%s", path));
 }
 
-static struct program *listed(struct program *program, const char *path, uint64_t timeout_ns,
-                              struct error *err)
+struct program *program_new(const char *path, char *const *arguments, const struct strings *env,
+                            uint64_t timeout_ns, struct error *err)
 {
+    struct program *program = program_new_empty(path, env, err);
+    if (program && arguments)
+        strings_add_all(&program->arguments, (const char *const *)arguments);
     if (program && list(program, path, timeout_ns, err))
         return program;
     program_free(program);
     return NULL;
 }
 
-struct program *program_new(const char *path, const struct strings *env, uint64_t timeout_ns,
-                            struct error *err)
-{
-    return listed(program_new_empty(path, env, err), path, timeout_ns, err);
-}
-
-struct program *program_new_with(const char *path, char *const *arguments, uint64_t timeout_ns,
-                                 struct error *err)
-{
-    struct program *program = program_new_empty(path, NULL, err);
-    if (program && arguments)
-        strings_add_all(&program->arguments, (const char *const *)arguments);
-    return listed(program, path, timeout_ns, err);
-}
-
 struct program *program_open(const char *path, const struct strings *env,
                              const struct run_options *options, struct error *err)
 {
     return harness_is_go_test(path) ? go_program_new(path, env, options, err)
-                                    : program_new(path, env, options->timeout_ns, err);
+                                    : program_new(path, NULL, env, options->timeout_ns, err);
 }

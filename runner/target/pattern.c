@@ -1,6 +1,7 @@
 /* Splits and matches patterns. */
 #include "runner/target/pattern.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 #include "base/regexp.h"
 
@@ -57,6 +58,20 @@ struct pattern *pattern_new(const char *text, struct error *err)
         *ARRAY_PUSH(pattern->elements, pattern->count) = (struct element){regexp, *text != '/'};
     } while (*text++);
     return pattern;
+}
+
+char *pattern_exact(const char *name)
+{
+    struct buffer pattern = {0};
+    buffer_puts(&pattern, "^");
+    for (; *name; name++) {
+        if (*name == '/')
+            buffer_puts(&pattern, "$/^");
+        else
+            buffer_printf(&pattern, ispunct((unsigned char)*name) ? "\\%c" : "%c", *name);
+    }
+    buffer_puts(&pattern, "$");
+    return buffer_take(&pattern);
 }
 
 void pattern_free(struct pattern *pattern)

@@ -71,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error err;
     parts_cut(data, size, parts, PARTS);
     script = &parts[LIST];
-    struct program *program = program_new("/proc/self/exe", NULL, 0, &err);
+    struct program *program = program_new("/proc/self/exe", NULL, NULL, 0, &err);
     script = &parts[PASS];
     if (program) {
         run_pass(program, &(struct run_options){.benchtime.ns = MILLISECOND, .benchmem = true});
