@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "pprof/symbols/object.h"
 
 #include <elfutils/libdwelf.h>
 #include <libgen.h>

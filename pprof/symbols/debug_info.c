@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "pprof/symbols/object.h"
 
 #include <dwarf.h>
 #include <string.h>

@@ -1,9 +1,10 @@
 /* Opens ELF files, and reads their segments, build ids and unwinding tables. */
-#include "pprof/symbols/object_parts.h"
+#include "pprof/symbols/object.h"
 
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "pprof/symbols/object_parts.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The inside of an object, for the files that implement pprof/symbols/object.h. */
 #pragma once
 
+#include "base/error.h"
 #include "base/hash.h"
-#include "pprof/symbols/object.h"
 
 #include <elfutils/libdw.h>
 #include <gelf.h>

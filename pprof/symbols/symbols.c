@@ -2,6 +2,7 @@
 #include "pprof/symbols/object_parts.h"
 
 #include "base/memory.h"
+#include "pprof/symbols/object.h"
 
 #include <dwarf.h>
 #include <string.h>
