@@ -5,6 +5,7 @@
  */
 #include "harness/heap_hooks.h"
 
+#include "harness/heap_allocator.h"
 #include "harness/heap_trace.h"
 #include "harness/protocol.h"
 

@@ -8,19 +8,6 @@
 
 #define HOOK __attribute__((weak, visibility("default")))
 
-struct allocator {
-    void *(*malloc)(size_t);
-    void *(*calloc)(size_t, size_t);
-    void *(*realloc)(void *, size_t);
-    void *(*memalign)(size_t, size_t);
-    void *(*aligned_alloc)(size_t, size_t);
-    int (*posix_memalign)(void **, size_t, size_t);
-    void (*free)(void *);
-};
-
-/* What the C hooks forward to. */
-extern struct allocator heap_next __attribute__((visibility("hidden")));
-
 /* Every form of operator delete fits this type: a size, an alignment or a tag may follow. */
 typedef void delete_fn(void *memory, size_t second, size_t third);
 HOOK delete_fn _ZdlPv, _ZdaPv, _ZdlPvSt11align_val_t, _ZdaPvSt11align_val_t;

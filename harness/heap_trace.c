@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "harness/driver.h"
-#include "harness/heap_hooks.h"
+#include "harness/heap_allocator.h"
 #include "harness/heap_table.h"
 
 #include <errno.h>
