@@ -22,11 +22,8 @@ const struct importer *importer_find(const char *name, struct error *err)
         if (strcmp(name, importers[i].name) == 0)
             return &importers[i];
         suggestions_offer(&near, importers[i].name);
-        error_format(err, "%s%s %s", err->text,
-                     i + 1 == COUNT_OF(importers) ? " or"
-                     : i                          ? ","
-                                                  : "",
-                     importers[i].name);
+        const char *joint = i == 0 ? "" : i + 1 < COUNT_OF(importers) ? "," : " or";
+        error_format(err, "%s%s %s", err->text, joint, importers[i].name);
     }
     suggestions_append(&near, err);
     return NULL;

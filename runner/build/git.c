@@ -127,7 +127,9 @@ static char *find_commit(const struct repository *repository, const char *before
     return commit;
 }
 
-char *git_resolve(const struct repository *repository, const char *revision, struct error *err)
+/* The full hash, or NULL and an error with the remedy. */
+static char *git_resolve(const struct repository *repository, const char *revision,
+                         struct error *err)
 {
     char *commit = find_commit(repository, "", revision, err);
     if (commit)

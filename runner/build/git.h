@@ -31,9 +31,6 @@ bool git_run(const struct repository *repository, const char *const *arguments, 
 
 /* Each string that these return is for the caller to free. */
 
-/* The full hash, or NULL and an error with the remedy. */
-char *git_resolve(const struct repository *repository, const char *revision, struct error *err);
-
 /* The two ends of -git. Starts zeroed. */
 struct git_range {
     char *names[2];   /* for labels: as typed, and the hash */
