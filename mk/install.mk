@@ -29,6 +29,7 @@ install -D -m 644 -t "$$INTO/share/man/man1" $(MAN)/man1/cperf.1
 install -D -m 644 -t "$$INTO/share/man/man3" $(MAN)/man3/cperf.3
 install -D -m 644 packaging/completion.bash "$$INTO/share/bash-completion/completions/cperf"
 install -D -m 644 -t "$$INTO/share/doc/cperf/docs" docs/*.md
+install -D -m 644 -t "$$INTO/share/doc/cperf/docs/examples" docs/examples/*
 install -D -m 644 -t "$$INTO/share/doc/cperf" README.md CHANGELOG.md
 endef
 

@@ -12,6 +12,7 @@ _cperf_values() {
         "$1" events 2> /dev/null | awk 'NR > 1 && /^[^ ]/ { print $1 }'
         [[ $argument != *,* ]] || grep -owE 'default|cache|branch|none' <<< "$2"
         ;;
+    REV*) git for-each-ref --format='%(refname:short)' 2> /dev/null ;;
     *'|'*) tr '|' '\n' <<< "$argument" | grep -x '[a-z]*' ;;
     esac
     return 0
@@ -40,6 +41,7 @@ _cperf() {
         words=$(sed -n "/^Usage/,/^\$/s/^  cperf $command \([a-z][a-z]*\) .*/\1/p" <<< "$help")
     fi
     local last=${current##*,}
+    last=${last##*..}
     mapfile -t COMPREPLY < <(compgen -P "${current%"$last"}" -W "$words" -- "$last")
 }
 

@@ -82,7 +82,7 @@ static void put_part(const struct comment_part *part, size_t most, struct buffer
 void comment_finish(struct comment *comment, struct buffer *out)
 {
     size_t room = COMMENT_LIMIT - FRAME * comment->count, start = out->size;
-    size_t open = share_of(comment, false, room);
+    size_t open = share_of(comment, false, room - MIN(taken(comment, true, room), room / 4));
     size_t folded = share_of(comment, true, room - taken(comment, false, open));
     for (size_t i = 0; i < comment->count; i++) {
         struct comment_part *part = comment->parts[i];

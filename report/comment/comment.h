@@ -25,5 +25,6 @@ struct document *comment_fold(struct comment *comment, const char *what, const c
 /* Adds the notes that are no warnings, folded if they are many. */
 void comment_add_notes(struct comment *comment, const struct notes *notes);
 
-/* Appends the whole, and frees the comment. Folded parts get the room that the others leave. */
+/* Appends the whole, and frees the comment. Open parts may take three quarters of the room, or
+ * more. */
 void comment_finish(struct comment *comment, struct buffer *out);

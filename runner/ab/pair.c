@@ -229,7 +229,7 @@ static bool take_turns_together(struct pair *pair)
     CPU_SET(cpu, &one);
     sched_setaffinity(0, sizeof one, &one);
     for (int side = OLD; side < SIDES; side++)
-        sched_setaffinity(pair->sides[side].target.pid, sizeof one, &one);
+        target_confine(&pair->sides[side].target, &one);
     bool ok = take_turns(pair);
     sched_setaffinity(0, sizeof before, &before);
     return ok;
@@ -299,13 +299,19 @@ static void note_facts(struct pair *pair, struct pair_facts *facts)
     series->latest = *facts;
 }
 
+static bool has_one_thread(const struct pair *pair)
+{
+    return pair->kind == ONE_BUSY_THREAD ||
+           (pair->sides[OLD].target.type->op_is_run && !pair->series->runs_have_threads);
+}
+
 static bool attempt(struct pair *pair, struct result_pair *results, bool *valid)
 {
     struct pair_series *series = pair->series;
     struct pair_side *sides = pair->sides;
     struct pair_facts facts = {0};
     bool ok = prepare(pair, &facts.setup_ns) &&
-              (pair->kind == ONE_BUSY_THREAD ? take_turns_together(pair) : take_turns_apart(pair));
+              (has_one_thread(pair) ? take_turns_together(pair) : take_turns_apart(pair));
     if (ok)
         note_facts(pair, &facts);
     *valid = ok && (pair->kind == WHOLE_PROCESS || pair->plan->unbroken ||

@@ -187,6 +187,13 @@ bool target_pass(const struct job *job, struct launch launch, struct benchtime b
     return ok;
 }
 
+void target_confine(struct target *target, const cpu_set_t *cpus)
+{
+    target->job.cpus = *cpus;
+    if (target->pid > 0)
+        sched_setaffinity(target->pid, sizeof *cpus, cpus);
+}
+
 void target_freeze(const struct target *target, bool frozen)
 {
     if (target->pid > 0)

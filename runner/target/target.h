@@ -112,6 +112,8 @@ void target_close(struct target *target);
 bool target_pass(const struct job *job, struct launch launch, struct benchtime benchtime,
                  struct error *err);
 
+/* Moves its first thread, and the processes that it starts from now on, to these CPUs. */
+void target_confine(struct target *target, const cpu_set_t *cpus);
 /* Stops or continues all threads and children of a process that waits between batches. */
 void target_freeze(const struct target *target, bool frozen);
 

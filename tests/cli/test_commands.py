@@ -41,9 +41,9 @@ class TwoCommands(Commands):
 
     def test_runs_alternate_in_an_order_that_varies(self):
         self.ab(sh("echo a >>log"), sh("echo b >>log"), "-count", 40)
-        rounds = list(zip(*[iter(self.log())] * 2, strict=True))
+        rounds = list(zip(*[iter(self.log()[-80:])] * 2, strict=True))
         self.assertEqual(set(rounds), {("a", "b"), ("b", "a")})
-        self.assertTrue(any(x == y for x, y in itertools.pairwise(rounds[-40:])))
+        self.assertTrue(any(x == y for x, y in itertools.pairwise(rounds)))
 
     def test_a_note_says_when_the_outputs_differ(self):
         notes = lambda *sides: self.ab_json(*sides)[0]["notes"]  # noqa: E731

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 from repository import BENCH, MAKE, WORK, Repository, snapshot
-from support import BUILD, CPERF, build, run, wait_until
+from support import BUILD, CPERF, ROOT, build, run, wait_until
 
 QUICK = ["-counters", "none", "-count", 2, "-benchtime", "1ms"]
 SHOW = ["-cmd", "true", "-benchtime", "1x"]
@@ -116,7 +116,8 @@ class Sides(Git):
 
     def test_each_side_loads_its_own_build_of_a_library(self):
         self.set_steps(200)
-        script = f"cc -shared -fPIC -o libwork.so work.c && cc -O2 -I{BUILD}/include -o bench bench.c -L. -lwork {BUILD}/lib/libcperf.a -pthread"
+        script = "cc -shared -fPIC -o libwork.so work.c && cc -O2 -o bench bench.c -L. -lwork"
+        script += f" -I{BUILD}/include {BUILD}/lib/libcperf.a -pthread"
         run("sh", "-c", script, cwd=self.repo)
         words = ["-git", "HEAD", "-build", script, "./bench"]
         self.assertEqual(self.steps(*words, env={"LD_LIBRARY_PATH": self.repo}), (100, 200))
@@ -188,6 +189,15 @@ class Mishaps(Git):
             started.unlink()
             self.assertTrue(wait_until(lambda: not list(self.temporary.iterdir())))
             self.assertEqual(snapshot(self.repo), before)
+
+
+class Completion(Repository):
+    def test_revisions_are_offered_for_both_ends(self):
+        script = """source "$0"; COMP_WORDS=(cperf bisect -git "$2"); COMP_CWORD=3
+            _cperf "$1" "$2" -git; echo "${COMPREPLY[*]}" """
+        for typed, offered in (("", "main first\n"), ("first..m", "first..main\n")):
+            words = [script, ROOT / "packaging" / "completion.bash", CPERF, typed]
+            self.assertEqual(run("bash", "-c", *words, cwd=self.repo).stdout, offered)
 
 
 class CommitLine(Repository):
