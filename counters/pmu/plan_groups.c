@@ -4,8 +4,6 @@
 #include "base/memory.h"
 
 #define UNPLACED SIZE_MAX
-#define EACH_COUNTER(c, plan)                                                                      \
-    for (struct counter *c = (plan)->counters; c < (plan)->counters + (plan)->count; c++)
 
 static bool is_grouped(const struct counter *counter)
 {
@@ -85,7 +83,7 @@ void plan_members(const struct plan *plan, size_t group, struct members *members
 static size_t move_to(struct plan *plan, const struct counter *counter, size_t group)
 {
     size_t size = 0;
-    EACH_COUNTER(c, plan) {
+    for (struct counter *c = plan->counters; c < plan->counters + plan->count; c++) {
         if (are_bundled(c, counter))
             c->group = group;
         size += counter_in_group(c, group);
@@ -117,7 +115,7 @@ static void place(struct plan *plan, const struct counter *counter, const struct
             plan->groups += group == plan->groups;
             return;
         }
-    EACH_COUNTER(c, plan) {
+    for (struct counter *c = plan->counters; c < plan->counters + plan->count; c++) {
         if (are_bundled(c, counter))
             leave_out(c, "these events must be counted as one group, and the PMU has no room for "
                          "it; stop any other profiler, or the NMI watchdog with `sysctl "
@@ -169,11 +167,11 @@ static void add_topdown(struct plan *plan, const struct pmu *pmu, unsigned bundl
 static void settle_topdown(struct plan *plan)
 {
     const char *why_not = NULL;
-    EACH_COUNTER(c, plan) {
+    for (struct counter *c = plan->counters; c < plan->counters + plan->count; c++) {
         if (c->role == ROLE_TOPDOWN && !why_not)
             why_not = c->why_not;
     }
-    EACH_COUNTER(c, plan) {
+    for (struct counter *c = plan->counters; c < plan->counters + plan->count; c++) {
         if (c->role == ROLE_TOPDOWN && why_not)
             leave_out(c, why_not);
     }
@@ -181,7 +179,7 @@ static void settle_topdown(struct plan *plan)
 
 static bool has_slots(const struct plan *plan, unsigned bundle)
 {
-    EACH_COUNTER(c, plan) {
+    for (struct counter *c = plan->counters; c < plan->counters + plan->count; c++) {
         if (is_grouped(c) && c->bundle == bundle && event_is_slots(&c->event))
             return true;
     }
@@ -191,7 +189,7 @@ static bool has_slots(const struct plan *plan, unsigned bundle)
 /* As perf does: top-down events outside braces are one group, and each such group gets `slots`. */
 static void add_slots(struct plan *plan, const struct pmu *pmu, unsigned spare_bundle)
 {
-    EACH_COUNTER(c, plan) {
+    for (struct counter *c = plan->counters; c < plan->counters + plan->count; c++) {
         if (!c->bundle && (event_is_slots(&c->event) || event_needs_slots(&c->event)))
             c->bundle = spare_bundle;
     }
@@ -201,6 +199,16 @@ static void add_slots(struct plan *plan, const struct pmu *pmu, unsigned spare_b
             struct event slots = event_slots_for(&c->event);
             add(plan, counter_choose(&slots, pmu), ROLE_HELPER, c->bundle);
         }
+    }
+}
+
+static void place_all(struct plan *plan, const struct pmu *pmu)
+{
+    size_t order[MAX_COUNTERS], count = rank_counters(plan, order);
+    for (size_t i = 0; i < count; i++) {
+        if (counter_in_group(&plan->counters[order[i]], UNPLACED))
+            place(plan, &plan->counters[order[i]], pmu);
+        settle_topdown(plan);
     }
 }
 
@@ -214,12 +222,8 @@ void plan_make(struct plan *plan, const struct event_list *events, const struct 
     settle_topdown(plan);
     add_slots(plan, pmu, events->braces + 2);
 
-    size_t order[MAX_COUNTERS], count = rank_counters(plan, order);
-    for (size_t i = 0; i < count; i++) {
-        if (counter_in_group(&plan->counters[order[i]], UNPLACED))
-            place(plan, &plan->counters[order[i]], pmu);
-        settle_topdown(plan);
-    }
+    if (plan->count > 0)
+        place_all(plan, pmu);
 }
 
 void plan_free(struct plan *plan)
@@ -234,7 +238,7 @@ bool plan_has_topdown(const struct pmu *pmu)
 {
     struct plan plan;
     plan_make(&plan, &(struct event_list){.topdown = true}, pmu);
-    bool counted = plan.counters[0].origin == FROM_PMU;
+    bool counted = plan.count > 0 && plan.counters[0].origin == FROM_PMU;
     plan_free(&plan);
     return counted;
 }

@@ -91,8 +91,8 @@ static inline void fake_reset(void)
 }
 
 #define EACH_OPEN(e)                                                                               \
-    for (struct fake_event *e = fake.events; e < fake.events + COUNT_OF(fake.events); e++)         \
-        if (e->open)
+    for (struct fake_event * (e) = fake.events; (e) < fake.events + COUNT_OF(fake.events); (e)++)  \
+        if ((e)->open)
 
 static inline size_t fake_still_open(void)
 {

@@ -29,7 +29,8 @@ class Sampling(guest.Case):
         self.assertNotIn("Warning", done.stderr)
 
     @guest.runs(
-        "cperf exec -count 1 -cpuprofile cpu.pprof -- dd if=/dev/zero of=/dev/null bs=8k count=20000",
+        "cperf exec -count 1 -cpuprofile cpu.pprof -- "
+        "dd if=/dev/zero of=/dev/null bs=8k count=20000",
         user="user",
     )
     def test_a_user_is_told_of_time_in_the_kernel(self, done):

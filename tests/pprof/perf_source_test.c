@@ -55,7 +55,7 @@ static void assert_finished(struct sampler *sampler, const char *words, bool pre
     struct profile *profile = sampler_finish(sampler, &warnings);
     for (size_t i = 0; i < profile->comments.count; i++)
         buffer_printf(&all, "%s\n", profile->comments.items[i]);
-    if ((strstr(all.data, words) != NULL) != present)
+    if ((strstr(buffer_text(&all), words) != NULL) != present)
         fail_msg("\"%s\" in \"%s\"", words, all.data);
     buffer_free(&all);
     strings_free(&warnings);
