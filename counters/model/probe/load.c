@@ -101,10 +101,11 @@ static bool correct_rates(struct core_constants *kept)
     struct core_constants now = *kept;
     probe_operations(&now, 0);
     float ratios = 0;
-    for (size_t i = 0; i < COUNT_OF(telling); i++)
+    size_t count = COUNT_OF(telling);
+    for (size_t i = 0; i < count; i++)
         ratios += now.costs[telling[i]].interval / kept->costs[telling[i]].interval;
     /* If a latency seems lower too, it was the clock that was disturbed. */
-    if (ratios > CLEARLY_FASTER * COUNT_OF(telling) ||
+    if (ratios > CLEARLY_FASTER * (float)count ||
         now.costs[OP_MULTIPLY].latency < THE_SAME * kept->costs[OP_MULTIPLY].latency)
         return false;
     for (size_t i = 0; i < OP_COUNT; i++) {

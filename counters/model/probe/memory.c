@@ -93,6 +93,8 @@ static uint32_t *lay_out(const struct memory_probe *probe, char *arena)
  */
 static void take_turn(const struct memory_probe *probe, char *arena, double cycle_ns)
 {
+    if (probe->lines == 0)
+        return;
     uint32_t *offsets = lay_out(probe, arena);
     size_t count = at_most(probe->lines, RUN_ACCESSES);
     size_t rounds = probe->flushed ? 1 : RUN_ACCESSES / count;
@@ -136,7 +138,6 @@ static void add_level(struct probe_list *list, struct core_constants *constants,
             patterns[i].lines = i == PATTERN_CONFLICT ? FLUSHED_LINES / 2 : FLUSHED_LINES;
             patterns[i].stride = i == PATTERN_SCATTER ? FLUSHED_STRIDE : patterns[i].stride;
         }
-        patterns[i].lines += !patterns[i].lines;
         add_probe(list, patterns[i], LOADS, &constants->miss_interval[level][i][0]);
         add_probe(list, patterns[i], STORES, &constants->miss_interval[level][i][1]);
     }
