@@ -29,8 +29,6 @@ bool git_run(const struct repository *repository, const char *const *arguments, 
              struct error *err);
 #define GIT(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Each string that these return is for the caller to free. */
-
 /* The two ends of -git. Starts zeroed. */
 struct git_range {
     char *names[2];   /* for labels: as typed, and the hash */
@@ -44,6 +42,8 @@ void git_range_free(struct git_range *range);
 
 /* What to add to an error about missing history: how to fetch it if the clone is shallow, or "". */
 const char *git_shallow_advice(const struct repository *repository);
+
+/* Each string that these return is for the caller to free. */
 
 /* The commit in git's --format; its hash if that fails. */
 char *git_show(const struct repository *repository, const char *commit, const char *format);
