@@ -78,8 +78,10 @@ void bisect_describe(const struct bisection *bisection, struct document *documen
         items = bisection->titles;
     } else {
         bool one = bisection->suspects.count == 1;
-        buffer_printf(&strong, one ? "Commit %s" : "One of %.0s%zu commits",
-                      bisection->suspects.items[0], bisection->suspects.count);
+        if (one)
+            buffer_printf(&strong, "Commit %s", bisection->suspects.items[0]);
+        else
+            buffer_printf(&strong, "One of %zu commits", bisection->suspects.count);
         buffer_printf(&text, " changed %s of %s by %s%s", bisection->unit, followed_name(bisection),
                       change_text(bisection, bisection->jump.value).text,
                       one ? ":" : "; all but the first were skipped:");

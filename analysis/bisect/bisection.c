@@ -10,6 +10,8 @@
 #define LEAST_OTHER_STEP 0.1
 /* Two builds of one source can differ by about this much, so a smaller change is not followed. */
 #define LEAST_CHANGE 0.01
+/* A change of time this large gets another look even if noise hid it in the first. */
+#define LEAST_UNSURE_CHANGE 0.05
 
 void bisection_free(struct bisection *bisection)
 {
@@ -46,20 +48,23 @@ struct level level_of(const struct paired_unit *unit, bool from_zero)
                           log_of_change(unit->high)};
 }
 
-/* Units that follow from the time, or that the machine's load moves, would lead a search astray. */
-static int rank_of(const char *unit)
-{
-    static const char *const followed[] = {"peak-RSS-bytes",  "B/op",        "allocs/op",
-                                           "instructions/op", FAILURES_UNIT, "ns/op"};
-    for (size_t i = 0; i < COUNT_OF(followed); i++)
-        if (strcmp(unit, followed[i]) == 0)
-            return (int)i + 1;
-    return 0;
-}
-
 static double size_of(const struct paired_unit *unit)
 {
     return isnan(unit->change) ? INFINITY : fabs(log_of_change(unit->change));
+}
+
+/* 0 for a change not to follow. Other units follow from the time, or move with the machine's load.
+ */
+static int rank_of(const struct paired_unit *unit)
+{
+    static const char *const followed[] = {"peak-RSS-bytes",  "B/op",        "allocs/op",
+                                           "instructions/op", FAILURES_UNIT, "ns/op"};
+    if (!unit->significant)
+        return strcmp(unit->unit, "ns/op") == 0 && size_of(unit) >= LEAST_UNSURE_CHANGE;
+    for (size_t i = 0; i < COUNT_OF(followed); i++)
+        if (strcmp(unit->unit, followed[i]) == 0 && !unit->moved && size_of(unit) >= LEAST_CHANGE)
+            return (int)i + 2;
+    return 0;
 }
 
 const struct paired_unit *largest_change(const struct paired_run *run, const void *const *refused,
@@ -70,11 +75,10 @@ const struct paired_unit *largest_change(const struct paired_run *run, const voi
          one++) {
         for (const struct paired_unit *unit = one->units; unit < one->units + one->unit_count;
              unit++) {
-            bool wanted = unit->significant && !unit->moved && rank_of(unit->unit) &&
-                          size_of(unit) >= LEAST_CHANGE;
+            bool wanted = rank_of(unit) > 0;
             for (size_t i = 0; i < refused_count; i++)
                 wanted &= refused[i] != unit;
-            int order = best ? ORDER(rank_of(unit->unit), rank_of(best->unit)) : 1;
+            int order = best ? ORDER(rank_of(unit), rank_of(best)) : 1;
             if (wanted && (order > 0 || (order == 0 && size_of(unit) > size_of(best)))) {
                 best = unit;
                 *in = one;

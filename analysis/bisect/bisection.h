@@ -50,8 +50,8 @@ void bisection_free(struct bisection *bisection);
 struct level level_of(const struct paired_unit *unit, bool from_zero);
 
 /*
- * The largest significant change of the run that is none of `refused`, in time if there is one; or
- * NULL. `refused` has the units' addresses.
+ * The largest change of the run that is none of `refused`: significant if there is one, and then
+ * in time if there is one; or NULL. `refused` has the units' addresses.
  */
 const struct paired_unit *largest_change(const struct paired_run *run, const void *const *refused,
                                          size_t refused_count, const struct comparison **in);

@@ -15,14 +15,21 @@ struct ranked_run {
     char *const *labels; /* if all comparisons have the same; else NULL */
 };
 
+/* A count that repeats is taken in one pair only, and so has no test. */
+static bool repeats_and_differs(const struct comparison *comparison, const struct paired_unit *unit)
+{
+    const double least_change = 0.01;
+    return unit->pairs == 1 && comparison->pair_count > 1 && fabs(unit->change) >= least_change;
+}
+
 static struct rank rank_of_unit(const struct paired_run *run, const struct comparison *comparison,
                                 const struct paired_unit *unit)
 {
     char *name = comparison_name(comparison, run->with_cpu);
-    struct rank rank =
-        rank_unit(run->gate, &(struct gate_change){name, unit->unit, unit->values[OLD],
-                                                   unit->values[NEW], unit->significant,
-                                                   .better = unit_better(NULL, unit->unit)});
+    struct rank rank = rank_unit(
+        run->gate, &(struct gate_change){name, unit->unit, unit->values[OLD], unit->values[NEW],
+                                         unit->significant || repeats_and_differs(comparison, unit),
+                                         .better = unit_better(NULL, unit->unit)});
     free(name);
     if (unit->moved && !rank.fails_gate)
         rank.standing = STANDS_MOVED;

@@ -301,6 +301,7 @@ static bool start(struct measuring *m)
         if (!instruments_begin(&paired->instruments[side], &paired->jobs[side], m->err))
             return false;
     }
+    m->start_ns = clock_now();
     if (!jobs_rehearse(paired->jobs, &comparison->notes, &m->series.at_fault, m->err))
         return false;
     comparison->threads = paired->jobs[OLD].threads;
@@ -311,7 +312,7 @@ static bool start(struct measuring *m)
     m->gate = paired_gate_new(m->options->gate, comparison, m->options->run.cpus.count > 1,
                               m->options->alpha, paired->benchmark_count);
     m->likeness = code_compare(paired->evidence, paired->jobs, &m->series.latest);
-    m->start_ns = clock_now();
+    m->start_ns = has_own_precision(m) ? m->start_ns : clock_now();
     comparison->same_code = m->likeness.same;
     comparison->offsets = m->takes_offsets ? m->likeness.offsets : 0;
     m->series.schedule.settled &= m->likeness.same || !is_gated(m);
