@@ -34,7 +34,7 @@ def explain(*words, ptrace=True, **options):
 
 
 def count_profiles(directory, source, *builds):
-    """Exact counts have no times, so what is found in them does not depend on the machine's load."""
+    """Exact counts have no times, so their findings do not depend on the machine's load."""
     paths = [directory / f"{side}.pb.gz" for side in ("old", "new")]
     for path, build in zip(paths, builds, strict=True):
         compiler, _, flags = build.partition(" ")

@@ -16,6 +16,7 @@ struct view view_of(const struct analysis *analysis, const struct code_match *ma
         .classes = analysis->classes,
         .my_ns = analysis->timed ? analysis->ns[side] : 0,
         .their_ns = analysis->timed ? analysis->ns[!side] : 0,
+        .counts_vary = analysis->counts_vary,
         .is_slower = analysis->time == TIME_CHANGED && analysis->slower == side,
     };
 }

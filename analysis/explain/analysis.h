@@ -33,7 +33,8 @@ struct analysis {
     struct pairing groups; /* unions of the ledger's matches */
     unsigned classes;      /* those whose cells no cause of the whole benchmark has taken */
     bool exact;
-    bool timed; /* `ns` is known, and samples say where it is spent */
+    bool counts_vary; /* see struct view */
+    bool timed;       /* `ns` is known, and samples say where it is spent */
     enum time_verdict time;
     int slower;       /* if the time changed */
     double ns[SIDES]; /* of one op; 0 if not known */

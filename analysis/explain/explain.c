@@ -26,6 +26,8 @@ void analysis_run(struct analysis *analysis)
     bool alone = analysis->alone;
     const struct paired_unit *time = comparison_unit(analysis->measured, "ns/op");
     analysis->exact = (alone || sides[OLD].counted) && sides[NEW].counted;
+    const struct paired_unit *count = comparison_unit(analysis->measured, "instructions/op");
+    analysis->counts_vary = count && !count->significant && count->high - count->low >= NOTICEABLE;
     analysis->classes = ALL_CLASSES;
     if (time && (alone || time->values[OLD] > 0) && time->values[NEW] > 0) {
         analysis->ns[OLD] = alone ? 0 : time->values[OLD];

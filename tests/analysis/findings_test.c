@@ -190,6 +190,18 @@ TEST(a_counter_shows_more_work_where_there_are_no_counts)
     expect(&scene, KIND_MORE_WORK);
 }
 
+TEST(threads_that_spin_for_longer_do_no_more_work)
+{
+    for (int varies = 0; varies <= 1; varies++) {
+        struct scene scene = {.analysis.measured = &scene.measured};
+        add_summing_side(&scene, OLD, 0);
+        add_side(&scene, NEW, ASSEMBLE("1: add (%%rdi),%%eax;" STEP "ret"),
+                 STRETCHES({LOOP_LENGTH, 3 * TRIPS, 3 * TRIPS - 1, 1}, {1, 1, 0, 0}));
+        add_unit(&scene, "instructions/op", 4000, 12000, !varies);
+        expect(&scene, varies ? NOTHING : KIND_MORE_WORK);
+    }
+}
+
 TEST(numbers_are_grouped_in_thousands)
 {
     assert_string_equal(grouped(60410).text, "60,410");
@@ -217,6 +229,7 @@ int main(void)
         cmocka_unit_test(a_stall_is_no_finding_if_the_time_did_not_change),
         cmocka_unit_test(page_faults_are_named_and_not_the_kernel_that_serves_them),
         cmocka_unit_test(a_counter_shows_more_work_where_there_are_no_counts),
+        cmocka_unit_test(threads_that_spin_for_longer_do_no_more_work),
         cmocka_unit_test(numbers_are_grouped_in_thousands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,7 +45,13 @@ TEST(only_a_long_name_loses_template_arguments)
 
 static void check_plot(double change, double low, double high, const char *tick, const char *mark)
 {
-    struct paired_unit unit = {"ns/op", {100, 100 * (1 + change)}, change, low, high, 0, true, 9};
+    struct paired_unit unit = {.unit = "ns/op",
+                               .values = {100, 100 * (1 + change)},
+                               .change = change,
+                               .low = low,
+                               .high = high,
+                               .significant = true,
+                               .pairs = 9};
     struct axis axis = {0};
     struct buffer out = {0};
     axis_include(&axis, &unit);
@@ -79,11 +85,27 @@ TEST(a_bracket_runs_through_blanks_and_source_and_ends_at_instructions)
     struct code_row rows[] = {{{source}}, {{inside}}, {{{0}}}, {{source}}, {{inside}}, {{{0}}}};
     rows[1].sides[OLD].starts_loop = true;
     struct buffer out = {0};
-    listing_html(&(struct listing){{"f", "nothing"}, rows, COUNT_OF(rows)}, &out);
+    listing_html(&(struct listing){{"f", "nothing"}, rows, COUNT_OF(rows)}, false, &out);
     assert_int_equal(occurrences(&out, "<i "), 4);
     assert_int_equal(occurrences(&out, "\"loop opens head\""), 1);
     assert_int_equal(occurrences(&out, "\"loop\""), 2);
     assert_int_equal(occurrences(&out, "\"loop closes\""), 1);
+    buffer_free(&out);
+}
+
+TEST(the_chain_and_the_stalls_stand_beside_their_instruction)
+{
+    struct code_row rows[] = {{.sides[NEW] = {.kind = LINE_INSTRUCTION,
+                                              .text = "mov (%rax),%rax",
+                                              .on_chain = true,
+                                              .stall = "cache miss",
+                                              .stall_share = 0.8}},
+                              {.sides[NEW] = {.kind = LINE_INSTRUCTION, .text = "dec %ecx"}}};
+    struct buffer out = {0};
+    listing_html(&(struct listing){{"nothing", "f"}, rows, COUNT_OF(rows)}, true, &out);
+    assert_int_equal(occurrences(&out, "instruction chain"), 1);
+    assert_int_equal(occurrences(&out, "cache miss 80%</span><b>mov"), 1);
+    assert_int_equal(occurrences(&out, "nothing"), 0);
     buffer_free(&out);
 }
 
@@ -160,6 +182,7 @@ int main(void)
         cmocka_unit_test(only_a_long_name_loses_template_arguments),
         cmocka_unit_test(a_change_is_drawn_under_its_tick),
         cmocka_unit_test(what_no_axis_holds_goes_to_the_edge),
+        cmocka_unit_test(the_chain_and_the_stalls_stand_beside_their_instruction),
         cmocka_unit_test(a_bracket_runs_through_blanks_and_source_and_ends_at_instructions),
         cmocka_unit_test(a_call_that_takes_the_same_time_is_level_though_its_share_halves),
         cmocka_unit_test(without_a_change_in_time_the_graph_compares_shares),

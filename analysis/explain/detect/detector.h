@@ -13,7 +13,8 @@ struct view {
     bool exact;             /* weights are executions, and not sizes of hot code */
     unsigned classes;       /* those that no other finding has taken */
     double my_ns, their_ns; /* of one whole op; both 0 unless samples can share them out */
-    bool is_slower;         /* this side, measurably, in the whole op */
+    bool counts_vary; /* from run to run by as much as the sides differ, as when threads spin */
+    bool is_slower;   /* this side, measurably, in the whole op */
 };
 
 struct claim {

@@ -27,7 +27,8 @@ static bool is_reshaped(const struct view *view)
 static double work_factor(const struct view *view)
 {
     double theirs = work_of(view, view->theirs);
-    double factor = view->exact && theirs > 0 ? work_of(view, view->mine) / theirs : 0;
+    double factor =
+        view->exact && !view->counts_vary && theirs > 0 ? work_of(view, view->mine) / theirs : 0;
     return factor >= 1 + (view->is_slower ? NOTICEABLE : SLIGHT) ? factor : 0;
 }
 
