@@ -124,6 +124,8 @@ void target_record(struct target *target, const struct wire_batch *batch, bool k
         timing_add(&target->timing, batch);
         add_to_means(target, batch);
         notes_extend(&target->result.notes, &target->latest.notes);
+    } else {
+        target->timing.warm_up_ops += batch->iterations;
     }
     for (EACH_OBSERVER(observer, target))
         if (observer->batch)

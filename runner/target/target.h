@@ -69,7 +69,8 @@ struct target_type {
 /* Sums over batches. */
 struct timing {
     uint64_t iterations, timed_ns, wall_ns, pauses, allocations, allocated_bytes;
-    double best_ns; /* an op, in the fastest batch */
+    uint64_t warm_up_ops; /* that ran in the same process, and were not kept */
+    double best_ns;       /* an op, in the fastest batch */
 };
 
 /* Stays in place while it is open. Others than its type only read it. */

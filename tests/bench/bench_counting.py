@@ -10,6 +10,7 @@ import support
 from pprof_file import Profile
 
 TRIES = 7
+OPS = 20000  # of 2,000 instructions each
 BINARY = support.build("count_cpu.c")
 
 
@@ -19,9 +20,17 @@ def seconds(*words):
     return time.monotonic() - start
 
 
-def added_by_counting(name, tries):
+def added_by_counting(name, ops, tries):
     """The fastest run with it less the fastest without, as on a machine with no PMU."""
-    words = [*sampling.without_perf(), support.CPERF, "run", "-benchtime", "100ms", "-bench", name]
+    words = [
+        *sampling.without_perf(),
+        support.CPERF,
+        "run",
+        "-benchtime",
+        f"{ops}x",
+        "-bench",
+        name,
+    ]
     best = dict.fromkeys(["none", "instructions"], math.inf)
     for _ in range(tries):
         for events, so_far in best.items():
@@ -35,12 +44,12 @@ def under_callgrind(name, ops, *flags):
         return seconds(*peer, *flags, BINARY, "-single", name, "-benchtime", f"{ops}x")
 
 
-small = added_by_counting("Plain", TRIES)
+small = added_by_counting("Plain", OPS, TRIES)
 support.target("the counting pass of a small benchmark", small, at_most=0.15, unit=" s")
-print(f"       callgrind, for as many ops: {under_callgrind('Plain', 20000):.2f} s")
+print(f"       callgrind, for as many ops: {under_callgrind('Plain', OPS):.2f} s")
 
 native = seconds(BINARY, "-single", "LongSetUp", "-benchtime", "1x")
-slowdown = added_by_counting("LongSetUp", 2) / native
+slowdown = added_by_counting("LongSetUp", 1, 2) / native
 support.target(f"the counting pass over its {native:.1f} s set-up", slowdown, at_most=1.2)
 peer = under_callgrind("LongSetUp", 1, "--instr-atstart=no") / native
 print(f"       callgrind, with its counting off: {peer:.1f}")

@@ -179,19 +179,15 @@ class UnevenOps(Case):
         rarely = instructions(count(binary, "Flush/period=200000", benchtime="200000x"))
         self.assertBetween(rarely["Flush/period=200000"], 3000, 3020)
 
-    def test_a_cost_that_shows_only_in_the_timed_run_widens_the_sample(self):
-        flags = [
-            "-counters",
-            "instructions",
-            "-benchtime",
-            "400ms",
-            "-bench",
-            "Flush/period=200000",
-        ]
-        (line,) = results(cperf("run", *flags, build("count_cpu.c")).stdout)
-        if line.iterations < 400_000:
-            self.skipTest("the machine is too busy to time two periods")
-        self.assertBetween(line.values["instructions/op"], 2200, 3100)
+    def test_the_ops_that_were_timed_are_the_ones_counted(self):
+        for way in (), FIXED:
+            log = self.write("log", "")
+            env = {"OPS_LOG": log}
+            done = count(build("count_cpu.c"), "Growing", *way, benchtime="100ms", env=env)
+            (line,) = results(done.stdout)
+            last = int(log.read_text().split()[0])
+            trips = last - (line.iterations - 1) / 2
+            self.assertBetween(line.values["instructions/op"] - 2 * trips, LOOP, LOOP + 4)
 
     def test_a_count_that_varies_has_one_note_with_its_range(self):
         done = count(build("count_cpu.c"), "Spinning|Plain", "-count", 3, benchtime="10ms")

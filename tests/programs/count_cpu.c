@@ -4,6 +4,8 @@
 #include <cpuid.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -71,6 +73,18 @@ CPERF_BENCH(Flush, "period=100,200000")
             spin(1000 * period);
         }
     }
+}
+
+/* Op i has i trips. Each process says how many ops it ran. */
+CPERF_BENCH(Growing)
+{
+    unsigned long ops = 0;
+    CPERF_LOOP(b) {
+        spin(++ops);
+    }
+    FILE *log = fopen(getenv("OPS_LOG"), "a");
+    fprintf(log, "%lu\n", ops);
+    fclose(log);
 }
 
 static atomic_bool finished;

@@ -155,7 +155,7 @@ static void count_by_tracer(struct counting *counting, const struct timing *timi
     struct trace_result counts;
     if (tracing_count(tracing, counting->job, plan, &counts)) {
         if (tally_awaits_traced(tally, PERF_COUNT_HW_INSTRUCTIONS))
-            tracing_note_range(tracing, counting->job, &counts, notes);
+            tracing_add_notes(tracing, counting->job, &counts, notes);
         tally_take_traced(tally, &counts);
     } else if (tally_awaits(tally, FROM_TRACER)) {
         tally_drop_traced(tally, tracing->failure.text);

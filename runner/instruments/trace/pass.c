@@ -4,6 +4,7 @@
 #include "runner/instruments/trace/session.h"
 #include "runner/instruments/trace/size.h"
 #include "runner/process/keeper.h"
+#include "runner/target/pace.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,9 +13,12 @@
 
 #define EQUAL_WITHIN 0.001 /* counts that differ by less are the same to any gate */
 #define NOTED_SPREAD 0.005 /* from here on, a usual limit of a gate is at stake */
-#define UNEVEN_TIMING 1.3  /* a mean this far above the best batch may hide a rare cost */
 #define SHORTEST_PART (20.0 * MICROSECOND)
 #define LONGEST_REPEAT (300.0 * MILLISECOND)
+/* An op that stops for the tracer, as to fork, can take hundreds of times its native time. */
+#define MOST_SLOWDOWN 10.0
+#define PART_GRACE (2.0 * SECOND)
+#define FIRST_BATCH (1.0 * MILLISECOND)
 
 enum { BASE_OPS = 2 }; /* Go runs a benchmark once for one op, and twice for any more */
 
@@ -24,6 +28,7 @@ struct trace_pass {
     struct trace_result *result;
     enum trace_detail detail;
     struct op_cost cost;
+    bool as_timed; /* the ops that were timed count, not the plan's or a sample */
     struct trace_total counted, modelled;
     struct exact_writer *counted_profile, *modelled_profile; /* the plan's is one of them */
     struct error *err;
@@ -60,9 +65,23 @@ static void add_part(struct trace_pass *pass, const struct trace_total *part)
     result->instructions = per_op(pass->counted.instructions, &pass->counted);
 }
 
-static bool parts_differ(const struct trace_result *result)
+/* Timed ops run in batches of doubling size, so that a part can end when its time is up. */
+static bool count_part(struct trace_pass *pass, struct trace_session *session, uint64_t ops)
 {
-    return result->most > result->least * (1 + EQUAL_WITHIN);
+    uint64_t threads = job_threads(pass->job), done = 0;
+    uint64_t size = pass->as_timed ? pace_grow(pass->cost.ns, FIRST_BATCH, threads, ops) : ops;
+    uint64_t deadline =
+        clock_now() + (uint64_t)(PART_GRACE + MOST_SLOWDOWN * (double)ops * pass->cost.ns);
+    struct trace_total part = {0};
+    do {
+        if (!session_count(session, MIN(size, ops - done), 1, &part, pass->counted_profile,
+                           pass->err))
+            return false;
+        size = done = (uint64_t)part.ops;
+    } while (pass->as_timed && done < ops && clock_now() < deadline);
+    pass->result->cut_short |= pass->as_timed && done < ops;
+    add_part(pass, &part);
+    return true;
 }
 
 /* A few short ops stay one batch, since each batch also runs the padding before the loop. */
@@ -70,13 +89,9 @@ static bool count_batches(struct trace_pass *pass, struct trace_session *session
 {
     uint64_t threads = job_threads(pass->job), share = ops / TRACE_PARTS / threads * threads;
     uint64_t parts = (double)share * pass->cost.ns >= SHORTEST_PART ? TRACE_PARTS : 1;
-    for (uint64_t i = 0; i < parts; i++) {
-        struct trace_total part = {0};
-        if (!session_count(session, i + 1 < parts ? share : ops - i * share, 1, &part,
-                           pass->counted_profile, pass->err))
+    for (uint64_t i = 0; i < parts; i++)
+        if (!count_part(pass, session, i + 1 < parts ? share : ops - i * share))
             return false;
-        add_part(pass, &part);
-    }
     return true;
 }
 
@@ -99,7 +114,9 @@ static bool choose_ops(struct trace_pass *pass, struct trace_session *session, u
     struct benchtime benchtime = job_benchtime(pass->job);
     uint64_t budget = MIN(COUNT_BUDGET, benchtime.ns), threads = job_threads(pass->job);
     struct trace_total probe = {0};
-    *ops = pass->plan->ops ? pass->plan->ops : benchtime.iterations;
+    *ops = pass->as_timed    ? pass->plan->timing->iterations
+           : pass->plan->ops ? pass->plan->ops
+                             : benchtime.iterations;
     if (*ops)
         return true;
     for (uint64_t size = threads; size; size = ops_to_probe(pass->cost, budget, size)) {
@@ -147,29 +164,16 @@ static bool replay_batch(struct trace_pass *pass, struct trace_session *session)
     return replay(pass, session, ops, window_fit(length, length / 2));
 }
 
-/* Ops that are all alike need only a sample. Otherwise as many count as were timed. */
-static uint64_t ops_still_needed(const struct trace_pass *pass)
-{
-    const struct timing *timing = pass->plan->timing;
-    uint64_t counted = (uint64_t)pass->counted.ops;
-    bool uneven =
-        (double)timing->timed_ns > UNEVEN_TIMING * timing->best_ns * (double)timing->iterations;
-    if (pass->plan->ops || counted >= timing->iterations || !(uneven || parts_differ(pass->result)))
-        return 0;
-    return timing->iterations - counted;
-}
-
 static bool trace_worker(struct trace_pass *pass)
 {
-    struct trace_session session = {0};
+    struct trace_session session = {.warm_up_ops =
+                                        pass->as_timed ? pass->plan->timing->warm_up_ops : 0};
     uint64_t ops;
     bool ok = session_open(&session, pass->job, pass->detail, pass->err) &&
               choose_ops(pass, &session, &ops) && count_sample(pass, &session, ops) &&
               (!wants_misses(pass) || model_batch(pass, &session, ops)) &&
-              (!pass->plan->core || replay_batch(pass, &session));
-    if (ok && (ops = ops_still_needed(pass)))
-        ok = count_batches(pass, &session, ops);
-    ok = ok && session_finish(&session, pass->err);
+              (!pass->plan->core || replay_batch(pass, &session)) &&
+              session_finish(&session, pass->err);
     session_close(&session);
     return ok;
 }
@@ -221,7 +225,8 @@ static bool replay_run(struct trace_pass *pass, uint64_t ops, uint64_t set_up, u
 static bool trace_processes(struct trace_pass *pass)
 {
     const struct trace_plan *plan = pass->plan;
-    uint64_t ops = MAX(plan->ops, ops_within(pass->cost, 4 * COUNT_BUDGET)), set_up = 0;
+    uint64_t asked = pass->as_timed ? plan->timing->iterations : plan->ops;
+    uint64_t ops = MAX(asked, ops_within(pass->cost, 4 * COUNT_BUDGET)), set_up = 0;
     if (!count_run(pass, ops, wants_misses(pass), &pass->modelled, plan->profile, &set_up))
         return false;
     add_part(pass, &pass->modelled);
@@ -234,6 +239,40 @@ static bool trace_processes(struct trace_pass *pass)
         add_part(pass, &part);
     }
     return !plan->core || replay_run(pass, ops, set_up, (uint64_t)pass->modelled.instructions);
+}
+
+static bool run_pass(struct trace_pass *pass)
+{
+    return pass->job->program->type->has_harness ? trace_worker(pass) : trace_processes(pass);
+}
+
+/* A sample's count, which other machines come to as well, stands only if the timed ops agree. */
+static bool check_sample(const struct trace_pass *sample)
+{
+    struct trace_result whole = {0}, *result = sample->result;
+    struct trace_pass pass = {
+        sample->job,      &(struct trace_plan){.timing = sample->plan->timing},
+        &whole,           .cost = sample->cost,
+        .as_timed = true, .err = sample->err};
+    if (!run_pass(&pass))
+        return false;
+    if (fabs(whole.instructions - result->instructions) > EQUAL_WITHIN * whole.instructions)
+        *result = whole;
+    result->cut_short = whole.cut_short;
+    return true;
+}
+
+static bool run_passes(struct trace_pass *pass)
+{
+    const struct target_type *type = pass->job->program->type;
+    bool by_time = type->has_harness && !job_benchtime(pass->job).iterations;
+    if (pass->plan->ops || !(by_time || type->opaque))
+        return run_pass(pass);
+    /* The models would see all of an opaque process, and they are too slow for that. */
+    if (pass->cost.portable || (type->opaque && wants_misses(pass)))
+        return run_pass(pass) && check_sample(pass);
+    pass->as_timed = true;
+    return run_pass(pass);
 }
 
 bool trace_job(const struct job *job, const struct trace_plan *plan, struct trace_result *result,
@@ -261,7 +300,7 @@ bool trace_job(const struct job *job, const struct trace_plan *plan, struct trac
     *result = (struct trace_result){0};
     if (type->foreign)
         return error_set(err, "cperf traces only processes that it started");
-    bool ok = type->has_harness ? trace_worker(&pass) : trace_processes(&pass);
+    bool ok = run_passes(&pass);
     result->branch_misses = per_op(pass.modelled.branch_misses, &pass.modelled);
     result->cache_misses = per_op(pass.modelled.cache_misses, &pass.modelled);
     if (plan->profile) {

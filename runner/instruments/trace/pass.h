@@ -12,7 +12,7 @@ struct trace_plan {
     const struct timing *timing; /* of a native run of the job */
     /*
      * How many ops to count. Everything then goes by this and `timing`, so two programs run the
-     * same ops. With 0 the job's own instructions and -benchtime decide. A command runs once.
+     * same ops. With 0 they are the ops that were timed. A command runs once.
      */
     uint64_t ops;
     bool branches, caches;             /* the miss models */
@@ -27,6 +27,7 @@ struct trace_result {
     double instructions, branch_misses, cache_misses; /* for an op; the misses if asked for */
     double parts[TRACE_PARTS]; /* the instructions of an op, in the first batches or processes */
     size_t part_count;
+    bool cut_short;       /* counting all the timed ops would have taken too long */
     double least, most;   /* in any */
     size_t threads;       /* the most that ran in one part, across processes */
     bool denormals;       /* a counted op set MXCSR's flag for a subnormal operand */

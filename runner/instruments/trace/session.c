@@ -73,7 +73,7 @@ static bool enter_loop(struct trace_session *session, struct error *err)
 {
     struct target *target = &session->target;
     struct wire_batch first;
-    if (!target_run(target, job_threads(&target->job), 0, &first, err))
+    if (!target_run(target, MAX(session->warm_up_ops, job_threads(&target->job)), 0, &first, err))
         return blame_tracer(session, err);
     return (session->tracer || attach(session, target->pid, err)) &&
            tracer_set_harness(session->tracer, target->pid, target->hello.harness_start,

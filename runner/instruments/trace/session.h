@@ -5,8 +5,9 @@
 #include "runner/instruments/trace/window.h"
 #include "runner/target/target.h"
 
-/* Starts zeroed, and stays in place. */
+/* Starts zeroed but for `warm_up_ops`, and stays in place. */
 struct trace_session {
+    uint64_t warm_up_ops; /* that a worker runs uncounted; at least one for each thread */
     struct target target;
     struct trace_options options;
     struct tracer *tracer;
@@ -26,7 +27,7 @@ struct trace_total {
     bool denormals;
 };
 
-/* A worker has run its set-up and its first op when this returns. Close it even if this fails. */
+/* A worker has run its set-up and its warm-up when this returns. Close it even if this fails. */
 bool session_open(struct trace_session *session, const struct job *job, enum trace_detail detail,
                   struct error *err);
 /* Lets the target end by itself, and fails if it ends badly. */

@@ -36,9 +36,21 @@ bool tracing_count(struct tracing *tracing, const struct job *job, struct trace_
     return false;
 }
 
-void tracing_note_range(struct tracing *tracing, const struct job *job,
-                        const struct trace_result *counts, struct notes *notes)
+static void note_cut_short(const struct job *job, struct notes *notes)
 {
+    char *name = job_name(job);
+    notes_add(notes,
+              "%s: instructions/op covers only the first of the timed ops, because the tracer "
+              "slows them too much; with -benchtime Nx it covers all N.",
+              name);
+    free(name);
+}
+
+void tracing_add_notes(struct tracing *tracing, const struct job *job,
+                       const struct trace_result *counts, struct notes *notes)
+{
+    if (counts->cut_short)
+        note_cut_short(job, notes);
     tracing->least = tracing->most ? fmin(tracing->least, counts->least) : counts->least;
     tracing->most = fmax(tracing->most, counts->most);
     struct trace_result range = {

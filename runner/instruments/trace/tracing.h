@@ -22,9 +22,9 @@ void tracing_free(struct tracing *tracing);
 /* The plan needs only its timing and miss models. On failure, `tracing->failure` says why. */
 bool tracing_count(struct tracing *tracing, const struct job *job, struct trace_plan plan,
                    struct trace_result *counts);
-/* Adds a note, once a job, if its threads make the count vary. */
-void tracing_note_range(struct tracing *tracing, const struct job *job,
-                        const struct trace_result *counts, struct notes *notes);
+/* Adds a note if not all ops were counted, and once a job if its threads make the count vary. */
+void tracing_add_notes(struct tracing *tracing, const struct job *job,
+                       const struct trace_result *counts, struct notes *notes);
 void tracing_end_job(struct tracing *tracing);
 
 /* After the last job: hands over -countprofile, if it was asked for. */
