@@ -2,6 +2,7 @@
 #include "base/notes.h"
 
 #include "base/memory.h"
+#include "base/secrets.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -23,11 +24,19 @@ static void adopt(struct notes *notes, bool warning, char *text)
         *ARRAY_PUSH(notes->items, notes->count) = (struct note){warning, text};
 }
 
+/* A note may quote a command, and ends up in files that are posted. */
+__attribute__((format(printf, 1, 0))) static char *masked(const char *format, va_list args)
+{
+    char *plain = xvprintf(format, args), *text = secrets_mask_message(plain);
+    free(plain);
+    return text;
+}
+
 void notes_add(struct notes *notes, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    adopt(notes, false, xvprintf(format, args));
+    adopt(notes, false, masked(format, args));
     va_end(args);
 }
 
@@ -35,7 +44,7 @@ void notes_warn(struct notes *notes, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    adopt(notes, true, xvprintf(format, args));
+    adopt(notes, true, masked(format, args));
     va_end(args);
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/secrets.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -90,9 +89,7 @@ void console_notes(const struct notes *notes)
     static struct notes printed;
     size_t before = printed.count;
     notes_extend(&printed, notes);
-    for (size_t i = before; i < printed.count; i++) {
-        char *masked = secrets_mask_message(printed.items[i].text);
-        console_aside("%s: %s", printed.items[i].warning ? "Warning" : "Note", masked);
-        free(masked);
-    }
+    for (size_t i = before; i < printed.count; i++)
+        console_aside("%s: %s", printed.items[i].warning ? "Warning" : "Note",
+                      printed.items[i].text);
 }
