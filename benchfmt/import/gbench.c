@@ -197,7 +197,13 @@ static void discard_if_void(struct import *import, struct gbench_entry *entry)
 {
     const json_t *json = entry->json;
     char *why = NULL;
-    if (json_is_true(json_object_get(json, "error_occurred")))
+    bool failed = json_is_true(json_object_get(json, "error_occurred"));
+    if (failed && entry->worth != WORTH_NOTHING) {
+        char *name = with_keys(entry->benchmark);
+        import_failure(import, entry->scope, name);
+        free(name);
+    }
+    if (failed)
         why = xprintf("it failed: %s", text_at(json, "error_message"));
     else if (json_is_true(json_object_get(json, "skipped")))
         why = xprintf("it was skipped: %s", text_at(json, "skip_message"));

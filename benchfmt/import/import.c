@@ -15,6 +15,13 @@
 enum { IMPORTED_DIGITS = 10 };
 enum { NOTES_LIMIT = 1000 };
 
+enum imported_runs { RUNS_MEASURED = 1, RUNS_FAILED = 2 };
+
+struct imported {
+    char *name;
+    unsigned runs; /* the kinds that it has had */
+};
+
 static void put_go_name(struct buffer *out, const char *name)
 {
     static const char prefix[] = "Benchmark";
@@ -63,28 +70,49 @@ static char *new_name(struct import *import, const char *original)
     return buffer_take(&name);
 }
 
-const char *import_name(struct import *import, const char *scope, const char *name)
+static struct imported *find_or_add(struct import *import, const char *scope, const char *name)
 {
     char *identity = xprintf("%zu:%s%s", strlen(scope), scope, name);
-    char **given = hash_get(&import->names, identity, strlen(identity), sizeof *given);
+    struct imported *known = hash_get(&import->names, identity, strlen(identity), sizeof *known);
     free(identity);
-    if (!*given)
-        *given = new_name(import, name);
-    return *given;
+    if (!known->name)
+        known->name = new_name(import, name);
+    return known;
+}
+
+const char *import_name(struct import *import, const char *scope, const char *name)
+{
+    return find_or_add(import, scope, name)->name;
+}
+
+/* A gate misses a benchmark that always fails. One that also has results needs a line to say so. */
+static void record(struct import *import, struct imported *known, enum imported_runs runs)
+{
+    if ((known->runs | runs) == (RUNS_MEASURED | RUNS_FAILED) && !(known->runs & runs))
+        buffer_printf(&import->lines, "--- FAIL: %s\n", known->name);
+    known->runs |= runs;
 }
 
 void import_add(struct import *import, const char *scope, const char *name, struct result *result)
 {
-    result->name = xstrdup(import_name(import, scope, name));
-    if (result->count)
+    struct imported *known = find_or_add(import, scope, name);
+    result->name = xstrdup(known->name);
+    if (result->count) {
         result_format_digits(result, 0, IMPORTED_DIGITS, &import->lines);
+        record(import, known, RUNS_MEASURED);
+    }
     result_free(result);
+}
+
+void import_failure(struct import *import, const char *scope, const char *name)
+{
+    record(import, find_or_add(import, scope, name), RUNS_FAILED);
 }
 
 void import_free(struct import *import)
 {
-    for (char **name = hash_first(&import->names); name; name = hash_next(name))
-        free(*name);
+    for (struct imported *known = hash_first(&import->names); known; known = hash_next(known))
+        free(known->name);
     hash_free(&import->names);
     hash_free(&import->uses);
     buffer_free(&import->lines);

@@ -44,6 +44,8 @@ const char *import_name(struct import *import, const char *scope, const char *na
 
 /* Adds a line for the result, which has no name yet, and frees it. */
 void import_add(struct import *import, const char *scope, const char *name, struct result *result);
+/* Says that one run of it failed. */
+void import_failure(struct import *import, const char *scope, const char *name);
 
 void import_note(struct import *import, const char *format, ...) PRINTF_LIKE(2);
 

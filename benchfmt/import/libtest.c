@@ -55,12 +55,14 @@ static char *next_scope(struct libtest *libtest, const char *name)
                    *seen - libtest->headed, buffer_text(&libtest->target));
 }
 
-static void leave_out(struct libtest *libtest, const char *name, const char *why)
+static void leave_out(struct libtest *libtest, const char *name, bool failed, const char *why)
 {
     if (libtest->surveying)
         return;
     char *scope = next_scope(libtest, name);
     import_name(libtest->import, scope, name);
+    if (failed)
+        import_failure(libtest->import, scope, name);
     import_note(libtest->import, "%s is left out: %s", name, why);
     free(scope);
 }
@@ -71,7 +73,8 @@ static void add_result(struct libtest *libtest, const char *name, double value, 
     if (libtest->surveying)
         return;
     if (value == 0) {
-        leave_out(libtest, name, "it reports 0, so it never iterated or was too quick to measure");
+        leave_out(libtest, name, false,
+                  "it reports 0, so it never iterated or was too quick to measure");
         return;
     }
     const char *slash = strchrnul(unit, '/');
@@ -142,7 +145,7 @@ static bool take_json(struct libtest *libtest, const char *text)
         add_result(libtest, name, number_at(event, "median"), "ns/iter",
                    number_at(event, "mib_per_second"));
     else if (*name && strcmp(outcome, "failed") == 0)
-        leave_out(libtest, name, "it failed");
+        leave_out(libtest, name, true, "it failed");
     json_decref(event);
     return !is_bench || whole;
 }
@@ -199,7 +202,7 @@ static bool take_line(void *context, char *text, size_t number, struct error *er
     } else if (is_heading(text) || starts_with(text, "test result: ")) {
         start_section(libtest, is_heading(text));
     } else if (*name && starts_with(text, "FAILED")) {
-        leave_out(libtest, name, "it failed");
+        leave_out(libtest, name, true, "it failed");
         buffer_clear(&libtest->pending);
     } else if (*name && starts_with(text, "bench:")) {
         if (!parse_outcome(libtest, name, text + 6))

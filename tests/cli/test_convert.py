@@ -223,6 +223,16 @@ class GoogleBenchmark(Case):
         self.assertRegex(done.stderr, "no disk\n.*no GPU\n.*no usable")
         self.assertEqual(done.stdout, "")
 
+    def test_one_failed_repetition_fails_a_gate(self):
+        run = '"name": "A", "repetition_index": {}, "real_time": 5, "error_occurred": {}'
+        for name, failing in (("old.txt", None), ("new.txt", 0), ("late.txt", 7)):
+            runs = [run.format(i, json.dumps(i == failing)) for i in range(8)]
+            self.write(name, self.convert(*runs).stdout)
+        gate = ["compare", "-fail-above", "ns/op=5%", "old.txt"]
+        cperf(*gate, "old.txt", cwd=self.dir)
+        for name in ("new.txt", "late.txt"):
+            self.assertRegex(cperf(*gate, name, cwd=self.dir, status=3).stderr, f"{name}:\\d+")
+
     def test_bad_input_and_usage_name_the_cause(self):
         self.assertIn("bad JSON on line 2", self.convert('\n"name": ', status=1).stderr)
         entry = '"name": "A", "real_time": 1, "time_unit": "h"'
