@@ -66,9 +66,9 @@ class EqualsSingleStepping(TracerCase):
         self.check(build("traced/exceptions.cc", cc=cc, harness=False))
 
     def test_code_that_is_written_at_run_time(self):
-        for case in ("rewritten", "reprotected", "mapped_twice"):
+        for case in ("rewritten", "reprotected", "mapped_twice", "written_from_outside"):
             with self.subTest(case):
-                self.check(program("code"), case)
+                self.check(program("code"), case, env={"SCRATCH": self.dir / "scratch"})
 
     def test_two_libraries_at_one_address_keep_their_own_counts(self):
         env = {}

@@ -28,6 +28,14 @@ void source_close(struct code_source *source)
     free(source->ranges);
 }
 
+/* Run-time compilers also write through a second mapping of a file, or through /proc/self/mem. */
+static bool is_changeable(const char *permissions, const char *path)
+{
+    bool anonymous = !*path || starts_with(path, "[anon:");
+    return permissions[1] == 'w' || permissions[3] == 's' || strstr(path, " (deleted)") ||
+           (anonymous && permissions[0] == 'r');
+}
+
 /* A line of the maps file, which is also the key that keeps the mapping's path alive. */
 static void add_range(struct code_source *source, const char *line)
 {
@@ -42,8 +50,7 @@ static void add_range(struct code_source *source, const char *line)
     *mapping = (struct trace_mapping){(const char *)hash_key(mapping) + path_at, start, limit,
                                       strtoull(permissions + 5, NULL, 16)};
     *ARRAY_PUSH(source->ranges, source->range_count) =
-        (struct code_range){mapping, permissions[1] == 'w' || permissions[3] == 's' ||
-                                         starts_with(mapping->path, "/memfd:")};
+        (struct code_range){mapping, is_changeable(permissions, mapping->path)};
 }
 
 void source_refresh(struct code_source *source, pid_t tid)

@@ -8,7 +8,7 @@
 
 struct code_range {
     const struct trace_mapping *mapping;
-    bool changeable; /* its bytes can change without a system call */
+    bool changeable; /* its bytes can change without a system call that is watched */
 };
 
 struct code_source {

@@ -3,6 +3,7 @@
 
 #include <cpuid.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <sys/auxv.h>
@@ -176,6 +177,22 @@ static void mapped_twice(void)
     }
 }
 
+static void written_from_outside(void)
+{
+    const char *path = getenv("SCRATCH");
+    CHECK(path);
+    int file = open(path, O_RDWR | O_CREAT, 0600), memory = open("/proc/self/mem", O_RDWR);
+    CHECK(unlink(path) == 0 && ftruncate(file, PAGE) == 0);
+    uint8_t *mapped = map(PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file);
+    uint8_t *anonymous = map(PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    for (int i = 0; i < 9; i++) {
+        uint8_t bytes[16] = {0};
+        write_function(bytes, i);
+        CHECK(pwrite(file, bytes, sizeof bytes, 0) > 0 && call(mapped) == i);
+        CHECK(pwrite(memory, bytes, sizeof bytes, (off_t)anonymous) > 0 && call(anonymous) == i);
+    }
+}
+
 /* The two libraries hold different code at the same address. */
 static void libraries(void)
 {
@@ -220,4 +237,4 @@ static void reads_gs(void)
 
 MAIN(CASE(avx512), CASE(sha), CASE(odd_instructions), CASE(vdso), CASE(long_jumps),
      CASE(coroutines), CASE(two_callers), CASE(rewritten), CASE(reprotected), CASE(mapped_twice),
-     CASE(libraries), CASE(describe_cpu), CASE(reads_gs))
+     CASE(written_from_outside), CASE(libraries), CASE(describe_cpu), CASE(reads_gs))
