@@ -28,6 +28,7 @@ struct trace_options {
     bool from_exec;
     /* With from_exec: programs see one fixed x86-64-v3 CPU and no vDSO. */
     bool fixed_cpu;
+    pid_t reaper; /* if not 0, all its children are traced too: the process's orphans go there */
     enum trace_detail detail;
     size_t cache_size; /* bytes of translated code for each process; 0 for the default */
 };

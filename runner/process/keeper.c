@@ -155,6 +155,12 @@ pid_t keeper_fork(void)
     return child;
 }
 
+pid_t keeper_of(pid_t child)
+{
+    const struct keeper *keeper = hash_find(&keepers, &child, sizeof child);
+    return keeper ? keeper->pid : 0;
+}
+
 bool keeper_await(pid_t child, uint64_t timeout_ns)
 {
     const struct keeper *keeper = hash_find(&keepers, &child, sizeof child);

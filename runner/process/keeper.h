@@ -11,6 +11,9 @@
 /* As fork, but the child is its keeper's, leads a process group, and has all signals blocked. */
 pid_t keeper_fork(void);
 
+/* The child's keeper, or 0. */
+pid_t keeper_of(pid_t child);
+
 /* Whether the child ends within that time. Its id stays its own until keeper_end. */
 bool keeper_await(pid_t child, uint64_t timeout_ns);
 

@@ -126,6 +126,16 @@ class Builds(Case):
                 self.assertMatchesStepping(binary, stepper, env={"PLUGIN": name})
 
 
+class Daemons(Case):
+    def test_one_that_the_set_up_has_orphaned_counts_as_a_child_does(self):
+        child, daemon = (
+            instructions(count(build("helper_child.c", cc=cc), "Helper"))["Helper"]
+            for cc in ("gcc -O2", "gcc -O2 -DDAEMON")
+        )
+        self.assertGreater(child, 60_000)
+        self.assertAlmostEqual(daemon, child, delta=50)
+
+
 class Cpus(Case):
     def setUp(self):
         super().setUp()

@@ -66,11 +66,10 @@ void control_resume(struct thread_set *set)
     proceed_all(set);
 }
 
-static bool read_children(const struct traced_thread *thread, struct buffer *text,
-                          struct error *err)
+static bool read_children(pid_t pid, pid_t tid, struct buffer *text, struct error *err)
 {
     char path[96];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/children", thread->pid, thread->tracee.tid);
+    snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, tid);
     return file_read(path, PROC_FILE_LIMIT, text, err);
 }
 
@@ -110,26 +109,40 @@ static int seize_threads(struct thread_set *set, pid_t pid, struct error *err)
     return added;
 }
 
-/* A process is parked before its children are, so that none of them is waited for in a vfork. */
-static bool attach_tree(struct thread_set *set, pid_t pid, struct error *err)
+/* Adds its children's ids to `waiting`. It is parked first, so that none is awaited in a vfork. */
+static bool attach_process(struct thread_set *set, pid_t pid, struct buffer *waiting,
+                           struct error *err)
 {
     int added;
     while ((added = seize_threads(set, pid, err)) > 0)
         control_park(set);
     bool ok = added == 0;
-    struct buffer children = {0};
     FOR_EACH_THREAD(thread, set)
         if (ok && thread->pid == pid)
-            ok = read_children(thread, &children, err);
-    char *rest = children.data;
-    for (pid_t child; ok && rest && (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
-        ok = attach_tree(set, child, err);
-    buffer_free(&children);
+            ok = read_children(pid, thread->tracee.tid, waiting, err);
     return ok;
 }
 
+/* `waiting` holds the ids of the roots, each followed by a space. Frees it. */
+static bool attach_trees(struct thread_set *set, struct buffer *waiting, struct error *err)
+{
+    bool ok = true;
+    for (size_t at = 0; ok && at < waiting->size; at += strcspn(waiting->data + at, " ") + 1)
+        ok = attach_process(set, atoi(waiting->data + at), waiting, err);
+    buffer_free(waiting);
+    return ok;
+}
+
+/* A process that ends meanwhile leaves new orphans, so the reaper is asked until it has none. */
 bool control_attach(struct thread_set *set, pid_t pid, struct error *err)
 {
-    return attach_tree(set, pid, err) &&
-           (hash_first(&set->threads) || error_set(err, "the program has already ended"));
+    pid_t reaper = set->options.reaper;
+    struct buffer waiting = {0};
+    buffer_printf(&waiting, "%d ", pid);
+    bool ok = attach_trees(set, &waiting, err);
+    for (uint32_t known = 0; ok && reaper && known != set->thread_numbers;) {
+        known = set->thread_numbers;
+        ok = read_children(reaper, reaper, &waiting, err) && attach_trees(set, &waiting, err);
+    }
+    return ok && (hash_first(&set->threads) || error_set(err, "the program has already ended"));
 }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "pprof/symbols/object.h"
+#include "runner/process/keeper.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -12,6 +13,7 @@ enum { MOST_EDGE_INSTRUCTIONS = 1000 }; /* for each thread of the loop */
 
 static bool attach(struct trace_session *session, pid_t pid, struct error *err)
 {
+    session->options.reaper = keeper_of(pid);
     session->tracer = tracer_open(pid, &session->options, err);
     return session->tracer &&
            (!session->sink.consume || tracer_set_sink(session->tracer, &session->sink, err));
