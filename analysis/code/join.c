@@ -12,7 +12,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_ROUTINES = 5000 };
+enum { MAX_ROUTINES = 5000, MAX_TAIL_CALLS = 4 };
 
 struct mapped_file {
     bool tried;
@@ -230,7 +230,7 @@ static bool is_kernel(const struct profile_location *location)
 static struct instruction *tail_call_between(struct side *side, const struct instruction *call,
                                              const struct routine *callee)
 {
-    if (!has_trait(call, IS_CALL) || !call->target ||
+    if (!(has_trait(call, IS_CALL) || has_trait(call, IS_JUMP)) || !call->target ||
         (call->callee && strcmp(call->callee, callee->name) == 0))
         return NULL;
     const struct instruction *entry = decode_at(side, call->routine->object, call->target);
@@ -244,12 +244,22 @@ static struct instruction *tail_call_between(struct side *side, const struct ins
     return jump;
 }
 
-static void add_sampled_call(struct instruction *from, struct routine *callee, double share)
+/* Adds the jumps between a call and its callee to the stack, and its time to each call. */
+static void add_way_down(struct side *side, struct instruction *call, struct routine *callee,
+                         struct code_stack *stack)
 {
-    if (share == 0)
-        return;
-    from->seen_calling = true;
-    call_into(callee, from)->time_share += share;
+    struct instruction *way[MAX_TAIL_CALLS + 1] = {call};
+    size_t last = 0;
+    while (last < MAX_TAIL_CALLS && (way[last + 1] = tail_call_between(side, way[last], callee)))
+        last++;
+    for (size_t i = last + 1; i-- > 0; callee = way[i]->routine) {
+        if (i > 0)
+            *ARRAY_PUSH(stack->frames, stack->depth) = way[i];
+        if (stack->share > 0 && way[i]->routine != callee) {
+            way[i]->seen_calling = true;
+            call_into(callee, way[i])->time_share += stack->share;
+        }
+    }
 }
 
 /* Go preempts by making it look as if the interrupted instruction had made a call. */
@@ -273,14 +283,8 @@ static void read_stack(struct join *join, const struct profile_sample *sample,
         struct routine *callee = stack->depth ? stack->frames[stack->depth - 1]->routine : NULL;
         if (!at)
             continue;
-        if (callee && at->routine != callee) {
-            struct instruction *jump = tail_call_between(join->side, at, callee);
-            if (jump) {
-                add_sampled_call(jump, callee, stack->share);
-                *ARRAY_PUSH(stack->frames, stack->depth) = jump;
-            }
-            add_sampled_call(at, jump ? jump->routine : callee, stack->share);
-        }
+        if (callee && at->routine != callee)
+            add_way_down(join->side, at, callee, stack);
         *ARRAY_PUSH(stack->frames, stack->depth) = at;
         /* A count's stack is needed only up to the call of the library. */
         if (stack->count > 0 && !at->routine->is_of_system)

@@ -76,10 +76,11 @@ static struct routine *read_routine(struct object *object, const struct symbol *
     struct routine *routine = xcalloc(1, sizeof *routine);
     routine->object = object;
     routine->is_nameless = !symbol;
-    routine->is_of_system =
-        is_system_library(object_path(object)) || is_run_time_library(object_path(object));
     routine->name = symbol ? plain_name(symbol->name)
                            : xprintf("%s+0x%" PRIx64, basename(object_path(object)), start);
+    routine->is_of_system = is_run_time_function(routine->name) ||
+                            is_system_library(object_path(object)) ||
+                            is_run_time_library(object_path(object));
     bool frame_pointer = false;
     if (!decode_range(routine, start, end, &frame_pointer)) {
         routine_free(routine);

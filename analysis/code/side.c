@@ -171,6 +171,9 @@ static void weigh_by_samples(struct routine *routine)
     }
     for (struct instruction *at = routine->code; at < routine->code + routine->count; at++) {
         double share = at->loop ? at->loop->time_share : outside_loops;
+        /* The code around a hot loop would weigh as much as the loop, for a sample or two. */
+        if (!at->loop && share < SLIGHT * routine->time_share)
+            share = 0;
         at->weight = at->seen_calling || (share >= WARM && !at->doomed);
         if (has_trait(at, IS_GUARD))
             add_trait(at, IS_ONE_WAY);

@@ -1,7 +1,6 @@
 """`cperf explain`: one case of each kind that counts can show, and the ways to name two sides."""
 
 import json
-import re
 import shutil
 
 import explain_cases
@@ -68,16 +67,14 @@ class Live(support.Case):
         if "avx2" in explain_cases.CPU_FLAGS:
             self.assertRegex(first_finding(found["impl=simd"]), "^vectorized new ")
 
-    def test_protobuf_c_allocates_and_its_change_adds_up(self):
+    def test_protobuf_c_is_a_library_that_allocates(self):
         picked = ["-bench", "RemoteWrite2/samples=2000", "-skip", "///flat", "-col", "/impl"]
         findings = explain(*QUICK, *picked)["findings"]
         kinds = {one["kind"]: one for one in reversed(findings)}
         self.assertEqual(kinds["allocations"]["side"], "old")
         self.assertEqual(kinds["allocations"]["function"], "protobuf_c_message_unpack")
-        changed = kinds["changed"]
-        old, new = re.findall(r"\d[\d,]*", changed["text"])[:2]
-        told = int(new.replace(",", "")) - int(old.replace(",", ""))
-        self.assertAlmostEqual(told / changed["instructions"], 1, delta=0.01)
+        self.assertEqual(kinds["library-call"]["side"], "old")
+        self.assertIn("protobuf_c_message_unpack", kinds["library-call"]["text"])
 
     def test_without_ptrace_the_static_code_still_tells(self):
         benchmark = explain(*QUICK, *sum_builds(), ptrace=False)

@@ -89,7 +89,8 @@ static const struct loop *replaced_loop(const struct view *view, const struct in
             break;
         bool moves_memory = !call->callee || is_memory_function(call->callee);
         if ((moves_memory && !loop->match && only_touches_memory(loop)) ||
-            (hands_over && loop->heat >= fmax(ALIKE * theirs, work_of(view, view->mine))))
+            (hands_over &&
+             loop->heat >= fmax(ALIKE * theirs, view->exact ? work_of(view, view->mine) : 0)))
             return loop;
     }
     return NULL;
