@@ -79,9 +79,9 @@ class Go(Case):
         self.assertEqual(found[0]["units"]["allocs/op"]["change"], 3)
         self.assertEqual(found[2]["name"], "BenchmarkKeyed/size=(10)")
 
-    def counted(self, command, name, benchtime="20ms"):
+    def counted(self, command, name, benchtime="20ms", *go_flags):
         binary = self.dir / "counted.test"
-        run("go", "test", "-c", "-o", binary, GO_SOURCE.with_name("counted_test.go"))
+        run("go", "test", "-c", *go_flags, "-o", binary, GO_SOURCE.with_name("counted_test.go"))
         flags = ["-format", "json", "-count", 2, "-benchtime", benchtime, "-bench", name]
         flags += ["-counters", "instructions"] if command == "ab" else []
         done = cperf(command, *flags, "-old-env", "TRIPS=1", "-new-env", "TRIPS=2", binary, binary)
@@ -101,6 +101,11 @@ class Go(Case):
         found, text = self.counted("ab", "Pauses", "2x")
         self.assertNotIn("instructions/op", found["units"])
         self.assertRegex(text, "left out.*StopTimer")
+
+    def test_without_symbols_a_stopped_timer_cannot_be_ruled_out(self):
+        found, text = self.counted("ab", "Pauses", "2x", "-ldflags=-s")
+        self.assertNotIn("instructions/op", found["units"])
+        self.assertRegex(text, "left out.*do not strip")
 
     def test_go_against_c(self):
         sides = [

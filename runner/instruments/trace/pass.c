@@ -225,8 +225,7 @@ static bool replay_run(struct trace_pass *pass, uint64_t ops, uint64_t set_up, u
 static bool trace_processes(struct trace_pass *pass)
 {
     const struct trace_plan *plan = pass->plan;
-    uint64_t asked = pass->as_timed ? plan->timing->iterations : plan->ops;
-    uint64_t ops = MAX(asked, ops_within(pass->cost, 4 * COUNT_BUDGET)), set_up = 0;
+    uint64_t ops = MAX(plan->ops, ops_within(pass->cost, 4 * COUNT_BUDGET)), set_up = 0;
     if (!count_run(pass, ops, wants_misses(pass), &pass->modelled, plan->profile, &set_up))
         return false;
     add_part(pass, &pass->modelled);
@@ -241,11 +240,6 @@ static bool trace_processes(struct trace_pass *pass)
     return !plan->core || replay_run(pass, ops, set_up, (uint64_t)pass->modelled.instructions);
 }
 
-static bool run_pass(struct trace_pass *pass)
-{
-    return pass->job->program->type->has_harness ? trace_worker(pass) : trace_processes(pass);
-}
-
 /* A sample's count, which other machines come to as well, stands only if the timed ops agree. */
 static bool check_sample(const struct trace_pass *sample)
 {
@@ -254,7 +248,7 @@ static bool check_sample(const struct trace_pass *sample)
         sample->job,      &(struct trace_plan){.timing = sample->plan->timing},
         &whole,           .cost = sample->cost,
         .as_timed = true, .err = sample->err};
-    if (!run_pass(&pass))
+    if (!trace_worker(&pass))
         return false;
     if (fabs(whole.instructions - result->instructions) > EQUAL_WITHIN * whole.instructions)
         *result = whole;
@@ -264,15 +258,11 @@ static bool check_sample(const struct trace_pass *sample)
 
 static bool run_passes(struct trace_pass *pass)
 {
-    const struct target_type *type = pass->job->program->type;
-    bool by_time = type->has_harness && !job_benchtime(pass->job).iterations;
-    if (pass->plan->ops || !(by_time || type->opaque))
-        return run_pass(pass);
-    /* The models would see all of an opaque process, and they are too slow for that. */
-    if (pass->cost.portable || (type->opaque && wants_misses(pass)))
-        return run_pass(pass) && check_sample(pass);
-    pass->as_timed = true;
-    return run_pass(pass);
+    if (!pass->job->program->type->has_harness)
+        return trace_processes(pass);
+    bool by_time = !pass->plan->ops && !job_benchtime(pass->job).iterations;
+    pass->as_timed = by_time && !pass->cost.portable;
+    return trace_worker(pass) && (!by_time || pass->as_timed || check_sample(pass));
 }
 
 bool trace_job(const struct job *job, const struct trace_plan *plan, struct trace_result *result,

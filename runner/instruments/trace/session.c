@@ -83,12 +83,43 @@ static bool enter_loop(struct trace_session *session, struct error *err)
            measure_edges(session, err);
 }
 
+/* The offset in the file of a function's first instruction, or 0. */
+static uint64_t find_function(const char *path, const char *name)
+{
+    struct error ignored;
+    struct object *object = object_open(path, &ignored);
+    size_t count = 0;
+    const struct symbol *symbols = object ? object_symbols(object, &count) : NULL;
+    uint64_t offset = 0;
+    for (size_t i = 0; i < count && !offset; i++) {
+        const struct segment *code = object_segment_at(object, symbols[i].start);
+        if (code && strcmp(symbols[i].name, name) == 0)
+            offset = symbols[i].start - code->address + code->offset;
+    }
+    object_close(object);
+    return offset;
+}
+
+static bool find_pause_function(struct trace_session *session, const struct program *program,
+                                struct error *err)
+{
+    const char *name = program->type->pause_function;
+    session->pause_offset = name ? find_function(program->path, name) : 0;
+    return !name || session->pause_offset ||
+           error_set(err,
+                     "it has no symbol %s, so the tracer cannot tell whether it pauses; "
+                     "do not strip it",
+                     name);
+}
+
 bool session_open(struct trace_session *session, const struct job *job, enum trace_detail detail,
                   struct error *err)
 {
     bool has_harness = job->program->type->has_harness;
     bool fixed = job->options->counters.source == SOURCE_MODEL;
-    if (job->program->type->pause_function)
+    if (!find_pause_function(session, job->program, err))
+        return false;
+    if (session->pause_offset)
         detail = MAX(detail, TRACE_SITES);
     session->options = (struct trace_options){
         .from_exec = fixed || !has_harness, .fixed_cpu = fixed, .detail = detail};
@@ -139,27 +170,10 @@ static void add_misses(const struct miss_model *model, int64_t weight, struct tr
         exact_writer_add_misses(profile, model, weight);
 }
 
-/* The offset in the file of a function's first instruction, or 0. */
-static uint64_t find_function(const char *path, const char *name)
+static int64_t count_pauses(const struct trace_session *session, const struct trace_counts *counts)
 {
-    struct error ignored;
-    struct object *object = object_open(path, &ignored);
-    size_t count = 0;
-    const struct symbol *symbols = object ? object_symbols(object, &count) : NULL;
-    uint64_t offset = 0;
-    for (size_t i = 0; i < count && !offset; i++) {
-        const struct segment *code = object_segment_at(object, symbols[i].start);
-        if (code && strcmp(symbols[i].name, name) == 0)
-            offset = symbols[i].start - code->address + code->offset;
-    }
-    object_close(object);
-    return offset;
-}
-
-static int64_t count_pauses(const struct program *program, const struct trace_counts *counts)
-{
-    const char *name = program->type->pause_function;
-    uint64_t offset = name ? find_function(program->path, name) : 0, calls = 0;
+    const struct program *program = session->target.job.program;
+    uint64_t offset = session->pause_offset, calls = 0;
     for (size_t i = 0; offset && i < counts->edge_count; i++) {
         struct trace_place to = counts->edges[i].to;
         if (counts->edges[i].call && to.mapping &&
@@ -183,7 +197,7 @@ bool session_count(struct trace_session *session, uint64_t ops, int64_t weight,
     uint64_t edges = MIN(session->edges.instructions, counts.instructions);
     total->ops += weight * (int64_t)batch.iterations;
     total->instructions += weight * (int64_t)(counts.instructions - edges);
-    total->pauses += weight * count_pauses(session->target.job.program, &counts);
+    total->pauses += weight * count_pauses(session, &counts);
     total->denormals |= counts.denormals;
     total->threads = MAX(total->threads, counts.thread_count);
     if (profile) {

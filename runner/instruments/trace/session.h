@@ -15,7 +15,8 @@ struct trace_session {
     struct trace_counts edges; /* what a worker's batch counts without any ops */
     struct miss_model *misses;
     struct replay_window window;
-    int personality; /* ours, before it was changed */
+    uint64_t pause_offset; /* in the program's file, of its type's `pause_function`; or 0 */
+    int personality;       /* ours, before it was changed */
 };
 
 /* Sums over batches. They are signed, since one process may be taken from another. */
