@@ -27,10 +27,10 @@ struct paired_unit {
     double values[SIDES];
     double change, low, high; /* as fractions of the old value, or of the method's `whole` */
     double p;
-    bool significant;
     size_t pairs; /* in which both sides had the unit */
     double least_rise,
         most_rise; /* the interval in the unit itself, which a change from 0 has too */
+    bool significant;
     /* These are for the caller to set. */
     bool moved;       /* the change comes from where the code lies, and trips no gate */
     bool by_failing;  /* the new side fails more often, so a gain may be work left undone */
