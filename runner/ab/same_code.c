@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "counters/model/misses.h"
 #include "runner/build/padding.h"
+#include "runner/instruments/trace/session.h"
 #include "runner/process/process_tree.h"
 #include "runner/target/pace.h"
 
@@ -39,46 +40,27 @@ struct traced_ops {
     bool models;
 };
 
-static bool run_traced(struct target *target, struct tracer *tracer, uint64_t *ops,
-                       struct trace_counts *counts, struct error *err)
-{
-    struct wire_batch batch;
-    trace_counts_free(counts);
-    if (!target_run(target, *ops, WIRE_RUN_MARKERS, &batch, err))
-        return false;
-    target_record(target, &batch, true);
-    *ops = batch.iterations;
-    return tracer_take(tracer, counts, err);
-}
-
-static bool trace_target(struct target *target, struct traced_ops plan, struct miss_model *model,
-                         struct function_digests *digests, struct traced_side *traced)
+static bool trace_side(struct trace_session *session, struct traced_ops plan,
+                       struct function_digests *digests, struct traced_side *traced)
 {
     struct error err;
-    struct trace_counts counts = {0};
-    struct trace_sink sink = model ? miss_model_sink(model) : (struct trace_sink){0};
-    const struct wire_hello *hello = &target->hello;
-    struct tracer *tracer =
-        tracer_open(target->pid, &(struct trace_options){.detail = TRACE_SITES}, &err);
-    bool ok =
-        tracer &&
-        tracer_set_harness(tracer, target->pid, hello->harness_start, hello->harness_end, &err) &&
-        (!model || tracer_set_sink(tracer, &sink, &err)) &&
-        run_traced(target, tracer, &plan.warm_up_ops, &counts, &err);
-    if (model)
-        miss_model_start(model);
-    uint64_t kernel_ns = process_kernel_ns(target->pid);
-    ok = ok && run_traced(target, tracer, &plan.ops, &counts, &err) &&
-         fingerprint_take(&traced->fingerprint, &counts, digests);
-    traced->ops = plan.ops;
+    struct trace_total warm_up = {0};
+    if ((plan.models && !session_model_misses(session, true, true, &err)) ||
+        !session_count(session, plan.warm_up_ops, 1, &warm_up, NULL, &err))
+        return false;
+    struct wire_batch batch;
+    struct trace_counts counts;
+    uint64_t kernel_ns = process_kernel_ns(session->target.pid);
+    if (!session_run(session, plan.ops, &batch, &counts, &err))
+        return false;
+    bool ok = fingerprint_take(&traced->fingerprint, &counts, digests);
+    traced->ops = batch.iterations;
     traced->threads = counts.thread_count;
     traced->denormals = counts.denormals;
-    traced->kernel_ns = process_kernel_ns(target->pid) - kernel_ns;
-    if (model)
-        traced->misses = miss_model_total(model);
+    traced->kernel_ns = process_kernel_ns(session->target.pid) - kernel_ns;
+    if (plan.models)
+        traced->misses = miss_model_total(session->misses);
     trace_counts_free(&counts);
-    if (tracer)
-        tracer_close(tracer);
     return ok;
 }
 
@@ -87,17 +69,19 @@ static bool trace_sides(struct code_evidence *evidence, const struct job jobs[SI
                         struct traced_ops plan, struct traced_side traced[SIDES])
 {
     struct error err;
-    struct geometry geometry = geometry_fixed;
-    bool ok = !plan.models || geometry_read(GEOMETRY_SYSFS, &geometry, &err);
+    bool ok = true;
     for (int side = OLD; ok && side < SIDES; side++) {
-        struct miss_model *model = plan.models ? miss_model_new(true, &geometry) : NULL;
-        struct target target;
+        /* The question is what ran when it was timed, which was on the real CPU. */
+        struct run_options options = *jobs[side].options;
+        options.counters.source = SOURCE_AUTO;
+        struct job job = jobs[side];
+        job.options = &options;
+        struct trace_session session = {0};
         fingerprint_free(&traced[side].fingerprint);
-        bool opened = target_open(&target, &jobs[side], &(struct launch){.extra_pass = true}, &err);
-        ok = opened && trace_target(&target, plan, model, &evidence->digests[side], &traced[side]);
-        ok = opened && target_finish(&target, NULL, &err) && ok;
-        target_close(&target);
-        miss_model_free(model);
+        ok = session_open(&session, &job, TRACE_SITES, &err) &&
+             trace_side(&session, plan, &evidence->digests[side], &traced[side]) &&
+             session_finish(&session, &err);
+        session_close(&session);
     }
     return ok && traced[OLD].ops == traced[NEW].ops;
 }

@@ -44,9 +44,16 @@ static bool blame_tracer(const struct trace_session *session, struct error *err)
     return false;
 }
 
-static bool run_batch(struct trace_session *session, uint64_t ops, struct wire_batch *batch,
-                      struct trace_counts *counts, struct error *err)
+static bool models_misses(const struct trace_session *session)
 {
+    return session->misses && session->sink.context == session->misses;
+}
+
+bool session_run(struct trace_session *session, uint64_t ops, struct wire_batch *batch,
+                 struct trace_counts *counts, struct error *err)
+{
+    if (models_misses(session))
+        miss_model_start(session->misses);
     if (!target_run(&session->target, ops, WIRE_RUN_MARKERS, batch, err))
         return blame_tracer(session, err);
     return tracer_take(session->tracer, counts, err);
@@ -61,7 +68,7 @@ static bool measure_edges(struct trace_session *session, struct error *err)
     struct wire_batch batch;
     for (int i = 0; i < 2; i++) {
         trace_counts_free(&session->edges);
-        if (!run_batch(session, 0, &batch, &session->edges, err))
+        if (!session_run(session, 0, &batch, &session->edges, err))
             return false;
     }
     if (session->edges.instructions >
@@ -189,10 +196,7 @@ bool session_count(struct trace_session *session, uint64_t ops, int64_t weight,
 {
     struct wire_batch batch;
     struct trace_counts counts;
-    bool modelled = session->misses && session->sink.context == session->misses;
-    if (modelled)
-        miss_model_start(session->misses);
-    if (!run_batch(session, ops, &batch, &counts, err))
+    if (!session_run(session, ops, &batch, &counts, err))
         return false;
     uint64_t edges = MIN(session->edges.instructions, counts.instructions);
     total->ops += weight * (int64_t)batch.iterations;
@@ -204,7 +208,7 @@ bool session_count(struct trace_session *session, uint64_t ops, int64_t weight,
         exact_writer_add(profile, &counts, weight);
         exact_writer_add(profile, &session->edges, -weight);
     }
-    if (modelled)
+    if (models_misses(session))
         add_misses(session->misses, weight, total, profile);
     trace_counts_free(&counts);
     return true;

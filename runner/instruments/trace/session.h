@@ -35,6 +35,9 @@ bool session_open(struct trace_session *session, const struct job *job, enum tra
 bool session_finish(struct trace_session *session, struct error *err);
 void session_close(struct trace_session *session);
 
+/* Runs a batch. Its counts include the edges, and `misses` then has its misses alone. */
+bool session_run(struct trace_session *session, uint64_t ops, struct wire_batch *batch,
+                 struct trace_counts *counts, struct error *err);
 /* Runs a batch, and adds `weight` times its counts and misses to both. `profile` may be NULL. */
 bool session_count(struct trace_session *session, uint64_t ops, int64_t weight,
                    struct trace_total *total, struct exact_writer *profile, struct error *err);
