@@ -31,7 +31,7 @@ struct gbench_case {
     uint32_t family_index, instance_index, threads, repetitions;
     enum gbench_clock clock;
     enum gbench_curve curve;
-    bool process_time, report_aggregates_only, display_aggregates_only;
+    bool fixed_batch, process_time, report_aggregates_only, display_aggregates_only;
 };
 
 /* One run of a case. */

@@ -152,6 +152,7 @@ enum wire_case_trait {
     WIRE_CASE_PROCESS_TIME = 4,
     WIRE_CASE_REPORT_AGGREGATES_ONLY = 8,
     WIRE_CASE_DISPLAY_AGGREGATES_ONLY = 16,
+    WIRE_CASE_FIXED_BATCH = 32, /* it has Iterations */
 };
 
 /* With the suite's flags applied. An amount that is 0 was not given. */

@@ -104,6 +104,7 @@ static uint32_t traits_of(const struct cperf_gbench_settings_ *own)
     }
     return (own->real_time ? WIRE_CASE_REAL_TIME : 0U) |
            (own->manual_time ? WIRE_CASE_MANUAL_TIME : 0U) |
+           (own->iterations ? WIRE_CASE_FIXED_BATCH : 0U) |
            (own->process_time ? WIRE_CASE_PROCESS_TIME : 0U) |
            (report ? WIRE_CASE_REPORT_AGGREGATES_ONLY : 0U) |
            (display ? WIRE_CASE_DISPLAY_AGGREGATES_ONLY : 0U);

@@ -205,7 +205,8 @@ static bool owes_horizon(const struct measuring *m)
     const struct run_options *run = &m->options->run;
     const struct target_type *type = m->programs[OLD]->type;
     const struct pair_facts *latest = &m->series.latest;
-    bool fixed = run->benchtime.iterations || (run->benchtime.ns && run->count);
+    bool fixed = run->benchtime.iterations || (run->benchtime.ns && run->count) ||
+                 job_has_fixed_batch(&m->paired->jobs[OLD]);
     return !fixed && !m->likeness.same && !m->horizon_count &&
            (type->has_harness || type->opaque) &&
            (double)latest->span * fmax(latest->op_ns[OLD], latest->op_ns[NEW]) < HORIZON_NS;

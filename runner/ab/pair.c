@@ -80,6 +80,8 @@ static bool run(struct pair *pair, int side, uint64_t ops, bool counts, struct b
         batch.timed_ns = (uint64_t)((double)batch.timed_ns * share);
         wall_ns = batch.own_cpu_ns;
     }
+    if (job_has_fixed_batch(&own->target.job))
+        wall_ns = own->target.call_ns;
     target_record(&own->target, &batch, counts);
     *facts = (struct batch_facts){batch.iterations, batch.timed_ns,
                                   pace_effort(batch.timed_ns, wall_ns) + 1,
@@ -122,6 +124,8 @@ static bool warm_up(struct pair *pair, int first)
     const unsigned wanted = pair->kind == WHOLE_PROCESS ? 1 : 3;
     const uint64_t growth = pair->kind == WHOLE_PROCESS ? 100 : 10;
     double goal_ns = (double)schedule_turn(&pair->series->schedule, pair->kind, false).slice_ns;
+    bool fixed =
+        job_has_fixed_batch(&pair->plan->jobs[OLD]) || job_has_fixed_batch(&pair->plan->jobs[NEW]);
     unsigned full = 0, alone[SIDES] = {0};
     for (uint64_t ops = pair->threads; full < wanted;) {
         struct batch_facts facts[SIDES] = {0};
@@ -129,7 +133,7 @@ static bool warm_up(struct pair *pair, int first)
             !run(pair, !first, ops, false, &facts[!first]))
             return false;
         double longer_ns = (double)MAX(facts[OLD].effort_ns, facts[NEW].effort_ns);
-        bool is_full = longer_ns > goal_ns / 3 || ops > PACE_MAX_ITERATIONS / 2;
+        bool is_full = fixed || longer_ns > goal_ns / 3 || ops > PACE_MAX_ITERATIONS / 2;
         full += is_full;
         for (int side = OLD; side < SIDES; side++) {
             alone[side] += is_full && facts[side].alone;

@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "runner/run/profiles.h"
-#include "runner/target/pace.h"
 #include "runner/target/provenance.h"
 
 #include <inttypes.h>
@@ -47,18 +46,8 @@ static bool prepare(struct run *run, struct job *job)
 static bool warm_up(struct target *target, struct error *err)
 {
     const struct gbench_case *gbench = target->job.benchmark->gbench;
-    if (!gbench || !gbench->warmup_ns)
-        return true;
-    struct benchtime benchtime = {.ns = gbench->warmup_ns};
-    for (struct pace pace = pace_start(benchtime, gbench->threads); pace.next;) {
-        struct wire_batch batch;
-        if (!target_run(target, pace.next, 0, &batch, err))
-            return false;
-        target_record(target, &batch, false);
-        pace.next = batch.iterations;
-        pace_record(&pace, batch.timed_ns, batch.stop_ns - batch.start_ns);
-    }
-    return true;
+    return !gbench || !gbench->warmup_ns ||
+           target_warm_up(target, (struct benchtime){.ns = gbench->warmup_ns}, err);
 }
 
 static bool measure(struct run *run, const struct job *job, struct result *result, bool *skipped)

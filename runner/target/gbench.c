@@ -33,6 +33,7 @@ static bool take_case(struct program *program, const struct message *message, st
                  : wire.traits & WIRE_CASE_REAL_TIME ? GBENCH_REAL
                                                      : GBENCH_CPU,
         .curve = (enum gbench_curve)wire.complexity,
+        .fixed_batch = wire.traits & WIRE_CASE_FIXED_BATCH,
         .process_time = wire.traits & WIRE_CASE_PROCESS_TIME,
         .report_aggregates_only = wire.traits & WIRE_CASE_REPORT_AGGREGATES_ONLY,
         .display_aggregates_only = wire.traits & WIRE_CASE_DISPLAY_AGGREGATES_ONLY,

@@ -53,3 +53,8 @@ bool job_has_manual_time(const struct job *job)
 {
     return job->benchmark->gbench && job->benchmark->gbench->clock == GBENCH_MANUAL;
 }
+
+bool job_has_fixed_batch(const struct job *job)
+{
+    return job->benchmark->gbench && job->benchmark->gbench->fixed_batch;
+}

@@ -30,3 +30,5 @@ uint64_t job_count(const struct job *job);
 
 /* Whether a batch's timed_ns is the benchmark's own figure, and no clock's. */
 bool job_has_manual_time(const struct job *job);
+/* Whether every batch has the same number of ops, however many are asked for. */
+bool job_has_fixed_batch(const struct job *job);

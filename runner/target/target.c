@@ -1,6 +1,7 @@
 /* What all types of target share: observers, the sums over batches, and the measuring loop. */
 #include "runner/target/target.h"
 
+#include "base/clock.h"
 #include "harness/arch.h"
 #include "runner/target/pace.h"
 
@@ -82,7 +83,9 @@ bool target_run(struct target *target, uint64_t ops, uint32_t flags, struct wire
     *batch =
         (struct wire_batch){.iterations = ops, .clock_ghz = {reads_clock ? arch_clock_ghz() : 0}};
     result_free(&target->latest);
+    uint64_t start_ns = clock_now();
     bool ok = target->type->run(target, ops, flags, batch, err);
+    target->call_ns = clock_now() - start_ns;
     if (reads_clock)
         batch->clock_ghz[1] = arch_clock_ghz();
     return ok && !target->type->fresh_process ? true : is_one_build(target, ok, err);
@@ -132,18 +135,34 @@ void target_record(struct target *target, const struct wire_batch *batch, bool k
             observer->batch(observer->state, batch, kept);
 }
 
-bool target_measure(struct target *target, struct benchtime benchtime, struct error *err)
+/* A fixed batch needs no warm-up to find its size, and cannot outgrow the time spent around it. */
+static bool run_paced(struct target *target, struct benchtime benchtime, bool keeps,
+                      struct timing *all, struct error *err)
 {
-    struct timing all = {0};
-    for (struct pace pace = pace_start(benchtime, job_threads(&target->job)); pace.next;) {
+    bool fixed = job_has_fixed_batch(&target->job);
+    struct pace pace = pace_start(benchtime, job_threads(&target->job));
+    for (pace.warm |= fixed; pace.next;) {
         struct wire_batch batch;
         if (!target_run(target, pace.next, 0, &batch, err))
             return false;
         pace.next = batch.iterations;
-        target_record(target, &batch,
-                      pace_record(&pace, batch.timed_ns, batch.stop_ns - batch.start_ns));
-        timing_add(&all, &batch);
+        uint64_t wall_ns = fixed ? target->call_ns : batch.stop_ns - batch.start_ns;
+        target_record(target, &batch, pace_record(&pace, batch.timed_ns, wall_ns) && keeps);
+        timing_add(all, &batch);
     }
+    return true;
+}
+
+bool target_warm_up(struct target *target, struct benchtime benchtime, struct error *err)
+{
+    return run_paced(target, benchtime, false, &(struct timing){0}, err);
+}
+
+bool target_measure(struct target *target, struct benchtime benchtime, struct error *err)
+{
+    struct timing all = {0};
+    if (!run_paced(target, benchtime, true, &all, err))
+        return false;
     target->timing.best_ns = all.best_ns; /* short batches are the likeliest to be undisturbed */
     return true;
 }

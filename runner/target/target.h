@@ -86,6 +86,7 @@ struct target {
     struct result latest;    /* the units of the last batch */
     struct result result;    /* their means over the batches that were kept */
     struct timing timing;    /* of those batches */
+    uint64_t call_ns;        /* how long the last target_run took */
     bool skipped;            /* a failure was the benchmark's own request to be skipped */
 };
 
@@ -102,6 +103,8 @@ bool target_run(struct target *target, uint64_t ops, uint32_t flags, struct wire
                 struct error *err);
 /* After each batch but an instrument's probes: says whether it is part of the result. */
 void target_record(struct target *target, const struct wire_batch *batch, bool kept);
+/* Runs batches for that long, none of which is part of the result. */
+bool target_warm_up(struct target *target, struct benchtime benchtime, struct error *err);
 /* Runs and records batches for that long, after a warm-up that finds their size. */
 bool target_measure(struct target *target, struct benchtime benchtime, struct error *err);
 /* Lets it end. Sets the iterations, and adds units and notes, unless `result` is NULL. */

@@ -43,6 +43,13 @@ class Measuring(Case):
         wanted = {"Ten": 100, "Ten/threads=3": 102, "Ten/iterations=5000": 5000}
         self.assertEqual(ran, {**wanted, "Batch": 1000, "Sized": 100})
 
+    def test_a_short_case_with_iterations_ends_when_a_time_is_asked_for(self):
+        done = edges("Once", "--benchmark_min_warmup_time=0.005")
+        self.assertGreater(by_name(done.stdout)["Once/iterations=1"].values["ns/op"], 0)
+        sides = [suite("edges"), suite("edges", f"{OPTIMIZED} -DALLOCATIONS=3")]
+        done = cperf("ab", "-bench", "Once", "-count", "4", "-benchtime", "2ms", *sides)
+        self.assertRegex(done.stdout, r"Once/iterations=1 .*\n.* 4 pairs")
+
     def test_max_iterations_may_first_be_read_in_the_loop(self):
         last = by_name(edges("Last").stdout)["Last"]
         self.assertEqual((last.values["lasts"], last.values["most"]), (1, last.iterations))

@@ -33,6 +33,12 @@ BENCHMARK(Ten);
 BENCHMARK(Ten)->Threads(3);
 BENCHMARK(Ten)->Iterations(5000);
 
+static void Once(State &state)
+{
+    Ten(state);
+}
+BENCHMARK(Once)->Iterations(1);
+
 static void Batch(State &state)
 {
     while (state.KeepRunningBatch(1000))
