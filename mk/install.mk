@@ -20,7 +20,6 @@ $(MAN)/man3/cperf.3: packaging/cperf.3.in base/version.h
 define install_tree
 install -D -m 755 -t "$$INTO/bin" $(BUILD)/bin/cperf
 install -D -m 755 -t "$$INTO/libexec/cperf" $(BUILD)/libexec/cperf/*
-chmod 644 "$$INTO"/libexec/cperf/*.so
 install -D -m 644 -t "$$INTO/include" $(BUILD)/include/cperf.h
 install -D -m 644 -t "$$INTO/lib" $(BUILD)/lib/libcperf.a
 install -D -m 644 -t "$$INTO/lib/pkgconfig" $(BUILD)/lib/pkgconfig/cperf.pc

@@ -26,7 +26,7 @@ END
 install -m 644 debian/changelog "$here/copyright" $doc
 install -D -m 644 "$here/lintian-overrides" $root/usr/share/lintian/overrides/cperf
 gzip -9n $doc/changelog $root/usr/share/man/*/*
-find $root/usr/bin $root/usr/libexec -type f ! -name decoders ! -name 'ld*' \
+find $root/usr/bin $root/usr/libexec -type f ! -name decoders ! -name known-loops ! -name 'ld*' \
     -exec strip --strip-unneeded -R .comment {} +
 
 mkdir $root/DEBIAN

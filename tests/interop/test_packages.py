@@ -32,6 +32,10 @@ def hand_over(folder):
         run("chown", "-R", f"{NOBODY.pw_uid}:{NOBODY.pw_gid}", folder)
 
 
+def make(words, log):
+    shell(f"make -s -j2 -C source {words} 2> {log} || ! cat {log} >&2")
+
+
 def setUpModule():
     """Commits the working tree to a new repository, and makes all three from one clone of it."""
     unittest.addModuleCleanup(shutil.rmtree, HOME)
@@ -41,8 +45,8 @@ def setUpModule():
     run(*git, "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "Test")
     hand_over(HOME)
     shell(f"git clone file://{HOME}/cperf.git source && rm -rf cperf.git source/.git")
-    shell("make -s -j2 -C source install dist deb PREFIX=~/'my prefix' 2> gcc.log")
-    shell("make -s -j2 -C source BUILD=build/clang CC=clang CFLAGS=-O0 2> clang.log")
+    make("install dist deb PREFIX=~/'my prefix'", "gcc.log")
+    make("BUILD=build/clang CC=clang CFLAGS=-O0", "clang.log")
     shell("mv source/build/cperf[-_]* . && rm -rf source")
     shell("tar xf cperf-*.tar.gz && mv cperf-*/ tarball && dpkg-deb -x cperf_*.deb deb")
 
@@ -78,6 +82,17 @@ class Installed:
     def test_the_helper_programs_run(self):
         self.assertTrue(results(self.shell("cperf exec -- true").stdout))
         self.assertIn("Usage:", self.shell("cperf http -help").stdout)
+
+    def test_doctor_verifies_the_sampled_stacks(self):
+        done = self.shell("cperf doctor -verify || true")
+        self.assertRegex(done.stdout, r"a call tree, sampled .* ok\n")
+
+    def test_a_google_benchmark_suite_builds_through_pkg_config(self):
+        folder = self.project()
+        shutil.copy(PROGRAMS / "gbench" / "own_main.cc", folder)
+        command = "g++ own_main.cc $(pkg-config --cflags --libs cperf-gbench)"
+        done = self.shell(f"eval {command} && ./a.out 3 --benchmark_min_time=9x", folder)
+        self.assertEqual(results(done.stdout)[0][:2], ("BenchmarkSize/3", 9))
 
     def test_c_and_cxx_build_through_pkg_config(self):
         for language, (name, command) in BUILD_SYSTEMS.items():
