@@ -181,9 +181,11 @@ static bool take_name(struct event *event, char *name, struct error *err)
         name[length - 1] = '\0';
         name++;
     }
-    if (!*name || !strcmp(name, "ns") || !strcmp(name, "B") || !strcmp(name, "allocs"))
-        return error_set(err, "name= needs a word other than ns, B and allocs");
+    if (!*name || !strcmp(name, "ns") || !strcmp(name, "sec") || !strcmp(name, "B") ||
+        !strcmp(name, "allocs"))
+        return error_set(err, "name= needs a word other than ns, sec, B and allocs");
     SET_TEXT(event->name, name);
+    event->renamed = true;
     return true;
 }
 

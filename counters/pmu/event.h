@@ -17,7 +17,8 @@ struct event {
     struct perf_event_attr attr;
     enum event_kind kind;
     enum event_spelling spelling;
-    bool scoped; /* a modifier chose between user space and the kernel */
+    bool renamed; /* by name= */
+    bool scoped;  /* a modifier chose between user space and the kernel */
 
     char pmu[64];                   /* that it names; empty for whichever the cores have */
     char terms[MAX_EVENT_NAME + 1]; /* for SPELT_SYSFS */

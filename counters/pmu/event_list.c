@@ -64,7 +64,7 @@ static bool add_name(const char *name, struct enclosure in, struct event_list *l
 static bool add_group(char *text, struct event_list *list, struct error *err)
 {
     char *close = strchr(text, '}');
-    if (!close || strchr(text + 1, '{') || (close[1] && close[1] != ':'))
+    if (!close || close == text + 1 || strchr(text + 1, '{') || (close[1] && close[1] != ':'))
         return error_set(err, "\"%s\" is no group: write {a,b} or {a,b}:u, with no {} inside",
                          text);
     *close = '\0';

@@ -18,6 +18,14 @@ struct word_list {
 
 static struct word_list cperf_words; /* the program's name, then cperf's flags */
 
+static char *start_folder;
+
+/* Before the initializers of the suite's own variables. */
+__attribute__((constructor(101))) static void note_start_folder(void)
+{
+    start_folder = getcwd(NULL, 0);
+}
+
 static void add_word(struct word_list *list, const char *word)
 {
     list->items = registry_grown(list->items, list->count, sizeof *list->items);
@@ -115,6 +123,20 @@ static void add_own_arguments(struct word_list *list)
         fclose(file);
 }
 
+/*
+ * Each worker runs main anew, so it must start where this process did. As in the library,
+ * --benchmark_out is relative to the folder that main has moved to.
+ */
+static void return_to_start(void)
+{
+    const char *out = gbench_flag_text("BENCHMARK_OUT");
+    char *here = getcwd(NULL, 0), *path;
+    if (!here || !start_folder || strcmp(here, start_folder) == 0 || chdir(start_folder) != 0)
+        return;
+    if (out && *out != '/' && asprintf(&path, "%s/%s", here, out) >= 0)
+        setenv("BENCHMARK_OUT", path, 1);
+}
+
 /* Returns the exit status. The supervisor takes SIGTERM if this process ends first. */
 static int run_supervisor(void)
 {
@@ -123,6 +145,7 @@ static int run_supervisor(void)
     pid_t parent = getpid(), child = fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGTERM);
+        return_to_start();
         setenv(GBENCH_DIRECT_VARIABLE, "1", 1);
         if (getppid() == parent)
             hand_over((int)cperf_words.count, cperf_words.items);

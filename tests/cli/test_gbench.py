@@ -182,6 +182,13 @@ class Flags(Case):
         alone = run(suite("own_main", PLAIN), "7", "-single", "Size/7", "-benchtime", "3x")
         self.assertEqual(results(alone.stdout)[0][:2], ("BenchmarkSize/7", 3))
 
+    def test_main_may_move_to_a_relative_folder(self):
+        (self.dir / "data").mkdir()
+        words = ["-benchtime", "3x", "--benchmark_out=out.json"]
+        start(suite("own_main", PLAIN), *words, env={"MOVE_TO": "data"}, cwd=self.dir)
+        [entry] = json.loads((self.dir / "data" / "out.json").read_text())["benchmarks"]
+        self.assertEqual(entry["iterations"], 3)
+
     def test_a_suite_knows_every_flag_of_run(self):
         flags = re.findall(r"^  (-[\w-]+)( \S)?", cperf("run", "-help").stdout, re.MULTILINE)
         words = [

@@ -103,7 +103,9 @@ TEST(bad_syntax_is_refused_with_its_cause)
         {"{cycles,instructions", "no group"},
         {"{cycles,{r1}}", "no group"},
         {"cycles}", "brace is out of place"},
-        {"{}", "missing"},
+        {"{}", "\"{}\" is no group"},
+        {"{r1,}", "missing"},
+        {"cpu/event=1,name=sec/", "other than ns, sec"},
         {"{topdown}", "its own group"},
         {"cycles:pp", "-profile-event"},
     };

@@ -119,6 +119,33 @@ TEST(a_command_on_a_hybrid_cpu_runs_where_it_would_have)
     counting.free(counting.state);
 }
 
+TEST(a_virtual_pmu_counts_in_a_pass_of_its_own)
+{
+    struct result result = {0};
+    struct buffer sources = {0};
+    fake_sapphire_rapids();
+    assert_int_equal(count_running("instructions", fake.affinity, 0, &result, &sources), 1);
+    result_free(&result);
+    fake_kvm_guest();
+    assert_int_equal(count_running("instructions", fake.affinity, 0, &result, &sources), 2);
+    assert_true(value_of(&result, "instructions/op") == 2.0 * TRIAL_TRIPS / 10);
+    result_free(&result);
+    buffer_free(&sources);
+}
+
+TEST(a_name_does_not_displace_a_unit_of_the_result)
+{
+    fake_skylake();
+    struct result result = {0};
+    struct buffer sources = {0};
+    result_set(&result, "user-ns/op", 5);
+    count_running("cpu/event=0xc0,name=user-ns/", fake.affinity, 0, &result, &sources);
+    assert_true(value_of(&result, "user-ns/op") == 5);
+    assert_contains(result.notes.items[0].text, "name=user-ns is left out");
+    result_free(&result);
+    buffer_free(&sources);
+}
+
 TEST(a_process_that_refuses_events_still_gives_its_usage)
 {
     fake_reset();
@@ -177,6 +204,8 @@ int main(void)
         cmocka_unit_test(counts_on_an_efficiency_core_say_so),
         cmocka_unit_test(work_on_both_core_types_is_summed_where_the_event_means_the_same),
         cmocka_unit_test(a_command_on_a_hybrid_cpu_runs_where_it_would_have),
+        cmocka_unit_test(a_virtual_pmu_counts_in_a_pass_of_its_own),
+        cmocka_unit_test(a_name_does_not_displace_a_unit_of_the_result),
         cmocka_unit_test(a_process_that_refuses_events_still_gives_its_usage),
         cmocka_unit_test(traced_instructions_say_their_cpu_and_give_an_estimated_ratio),
         cmocka_unit_test(a_cpu_time_of_nothing_is_left_out_but_no_faults_are_a_count),

@@ -318,7 +318,14 @@ void tally_report(const struct tally *tally, struct result *result)
         if (tally->counts[i].state != COUNT_TAKEN || tally->plan.counters[i].role != ROLE_UNIT)
             continue;
         char *unit = unit_new(&tally->plan.counters[i]);
-        set_unit(tally, unit, tally->counts[i].per_op, &tally->plan.counters[i], result);
+        double other;
+        if (tally->plan.counters[i].event.renamed && result_get(result, unit, &other))
+            notes_add(&result->notes,
+                      "the event with name=%s is left out: the result has a %s already; choose "
+                      "another name",
+                      tally->plan.counters[i].event.name, unit);
+        else
+            set_unit(tally, unit, tally->counts[i].per_op, &tally->plan.counters[i], result);
         free(unit);
     }
     report_ratio(tally, result);
