@@ -38,7 +38,7 @@ CORE_SOURCES := $(filter-out runner/http/% %/main.c $(FOREIGN),\
 # With `make -j deps test`, nothing may start before the packages are in.
 AFTER_DEPS := $(filter deps deps-dev,$(MAKECMDGOALS))
 
-.PHONY: all clean
+.PHONY: all demo clean
 all: $(BUILD)/bin/cperf
 
 $(BUILD)/bin/cperf: $(BUILD)/obj/cli/main.o $(call objects_of,$(CORE_SOURCES))
@@ -60,6 +60,14 @@ $(BUILD)/obj/gen/%.o: $(BUILD)/gen/%.c
 $(BUILD)/gen/%.pb-c.c: %.proto | $(AFTER_DEPS)
 	@mkdir -p $(BUILD)/gen
 	protoc-c --c_out=$(BUILD)/gen $<
+
+# The assembler embeds the stylesheet, which the compiler's list of dependencies does not show.
+$(BUILD)/obj/report/html/page.o: report/html/page.css
+
+# What a newcomer sees first.
+demo: all
+	$(BUILD)/bin/cperf -bench Varints -counters cycles,instructions
+	$(BUILD)/bin/cperf explain -bench 'Varints/samples=2000$$' -col /impl -brief
 
 clean:
 	rm -rf $(BUILD)

@@ -1,7 +1,7 @@
 /* `cperf ab`. */
 #include "cli/ab_output.h"
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
 #include "report/comment/paired_comment.h"
 #include "report/paired_report.h"
 

@@ -4,7 +4,7 @@
 #include "base/cleanup.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
 #include "report/gate_report.h"
 #include "report/results.h"
 

@@ -1,7 +1,7 @@
 /* Where the report of a paired run goes: standard output, standard error and -save. */
 #pragma once
 
-#include "cli/ab_flags.h"
+#include "cli/common/ab_flags.h"
 #include "runner/ab/ab.h"
 
 /* Tells early whether -save could work, and from now on lets an interrupt end the run in order. */

@@ -3,7 +3,7 @@
 #include "base/cleanup.h"
 #include "cli/ab_output.h"
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
 #include "cli/explain.h"
 #include "report/bisect_report.h"
 

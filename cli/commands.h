@@ -1,7 +1,7 @@
 /* The subcommands. Each is defined in the file or folder of its name. */
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/common/flags.h"
 
 extern const struct command run_command, doctor_command, events_command, compare_command,
     convert_command, ab_command, explain_command, bisect_command, exec_command, http_command;

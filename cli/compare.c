@@ -1,7 +1,7 @@
 /* cperf compare: benchstat's tables, what the counters say, and the gate. */
 #include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/values.h"
+#include "cli/common/console.h"
+#include "cli/common/values.h"
 #include "report/comment/compare_comment.h"
 #include "report/compare_report.h"
 #include "report/gate_report.h"

@@ -1,8 +1,8 @@
 /* cperf convert: the results of other harnesses as benchfmt. */
 #include "benchfmt/import/importers.h"
 #include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/values.h"
+#include "cli/common/console.h"
+#include "cli/common/values.h"
 #include "runner/target/machine.h"
 
 #include <string.h>

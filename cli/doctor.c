@@ -1,8 +1,8 @@
 /* `cperf doctor`. */
 #include "runner/probe/doctor.h"
 #include "cli/commands.h"
-#include "cli/console.h"
-#include "cli/values.h"
+#include "cli/common/console.h"
+#include "cli/common/values.h"
 #include "report/capabilities.h"
 #include "runner/probe/verify.h"
 

@@ -1,7 +1,7 @@
 /* `cperf events`. */
 #include "runner/probe/events.h"
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
 #include "report/capabilities.h"
 
 static int events_main(int argc, char **argv)

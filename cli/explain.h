@@ -3,7 +3,7 @@
 
 #include "analysis/bisect/bisection.h"
 #include "analysis/explain/report.h"
-#include "cli/ab_flags.h"
+#include "cli/common/ab_flags.h"
 
 /* It must stay in place. */
 struct explain_request {

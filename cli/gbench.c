@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/secrets.h"
-#include "cli/console.h"
-#include "cli/outputs.h"
+#include "cli/common/console.h"
+#include "cli/common/outputs.h"
 #include "harness/gbench/flags.h"
 #include "report/gbench_json.h"
 

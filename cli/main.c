@@ -3,7 +3,7 @@
 #include "base/secrets.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
 
 #include <fcntl.h>
 #include <signal.h>

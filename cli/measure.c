@@ -2,7 +2,7 @@
 #include "cli/measure.h"
 
 #include "base/memory.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
 #include "cli/gbench.h"
 #include "report/results.h"
 #include "runner/build/git.h"

@@ -1,7 +1,7 @@
 /* What `run`, `exec` and `http` share: one call of the runner, printed as its results come. */
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/common/flags.h"
 #include "runner/run/run.h"
 
 /* Returns the exit status. */

@@ -1,10 +1,10 @@
 /* `cperf run`, and `cperf` alone, which runs the built-in benchmarks. */
 #include "cli/commands.h"
+#include "cli/common/outputs.h"
+#include "cli/common/run_flags.h"
+#include "cli/common/values.h"
 #include "cli/gbench.h"
 #include "cli/measure.h"
-#include "cli/outputs.h"
-#include "cli/run_flags.h"
-#include "cli/values.h"
 #include "runner/process/install.h"
 
 #include <stdlib.h>

@@ -17,3 +17,11 @@ interop: all
 bench: all
 	@status=0; for script in $(call only,$(sort $(wildcard tests/bench/bench_*.py))); do \
 		$(SUITE_ENV) $(PYTHON) tests/bench/run.py $$script || status=1; done; exit $$status
+
+# The tracer on its own, beside a single-stepper, for its tests and figures.
+TRACE_DRIVER := $(BUILD)/tests/trace_driver
+test bench: $(TRACE_DRIVER)
+
+$(TRACE_DRIVER): $(call objects_of,$(addprefix tests/programs/traced/,driver.c stepper.c)) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBS)

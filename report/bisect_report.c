@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "benchfmt/scale.h"
-#include "report/json.h"
+#include "report/format/json.h"
 
 #include <math.h>
 #include <stdio.h>

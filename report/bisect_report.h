@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/bisect/bisection.h"
-#include "report/document.h"
+#include "report/format/document.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #include "report/capabilities.h"
 
 #include "base/memory.h"
-#include "report/formats.h"
+#include "report/format/formats.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "benchfmt/name.h"
+#include "report/format/json.h"
 #include "report/gate_report.h"
-#include "report/json.h"
 
 #include <math.h>
 

@@ -5,8 +5,8 @@
 #include "base/side.h"
 #include "benchfmt/scale.h"
 #include "report/compare_json.h"
+#include "report/format/json.h"
 #include "report/gate_report.h"
-#include "report/json.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/compare/compare.h"
-#include "report/formats.h"
+#include "report/format/formats.h"
 
 /* `aside` is for standard error. It gets CSV's footnotes, but not the notes or the verdict. */
 void compare_report(const struct file_comparison *comparison, const struct report_format *format,

@@ -5,8 +5,8 @@
 #include "analysis/explain/detect/words.h"
 #include "base/memory.h"
 #include "benchfmt/units.h"
-#include "report/json.h"
-#include "report/markdown.h"
+#include "report/format/json.h"
+#include "report/format/markdown.h"
 #include "report/paired_report.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 
 #include "analysis/compare/paired_run.h"
 #include "analysis/explain/report.h"
-#include "report/document.h"
+#include "report/format/document.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 /* Words the gate's verdict. */
 #include "report/gate_report.h"
 
-#include "report/formats.h"
-#include "report/json.h"
+#include "report/format/formats.h"
+#include "report/format/json.h"
 
 void gate_describe_with(const struct gate *gate, const struct strings *reasons,
                         struct document *document)

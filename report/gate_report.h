@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/compare/gate.h"
-#include "report/document.h"
+#include "report/format/document.h"
 
 #include <jansson.h>
 

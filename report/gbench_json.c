@@ -5,7 +5,7 @@
 #include "base/version.h"
 #include "benchfmt/import/import.h"
 #include "benchfmt/utf8.h"
-#include "report/json.h"
+#include "report/format/json.h"
 
 #include <math.h>
 #include <time.h>

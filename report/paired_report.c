@@ -4,8 +4,8 @@
 #include "analysis/compare/time_split.h"
 #include "base/memory.h"
 #include "benchfmt/scale.h"
+#include "report/format/json.h"
 #include "report/gate_report.h"
-#include "report/json.h"
 
 #include <inttypes.h>
 #include <math.h>

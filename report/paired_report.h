@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/compare/paired_run.h"
-#include "report/formats.h"
+#include "report/format/formats.h"
 
 #include <jansson.h>
 

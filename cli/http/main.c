@@ -2,10 +2,10 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
+#include "cli/common/run_flags.h"
+#include "cli/common/values.h"
 #include "cli/measure.h"
-#include "cli/run_flags.h"
-#include "cli/values.h"
 #include "report/http_summary.h"
 #include "runner/http/target.h"
 

@@ -2,8 +2,8 @@
 #include "report/comment/comment.h"
 
 #include "base/memory.h"
-#include "report/formats.h"
-#include "report/markdown.h"
+#include "report/format/formats.h"
+#include "report/format/markdown.h"
 
 #include <sys/param.h>
 

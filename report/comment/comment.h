@@ -1,7 +1,7 @@
 /* A comment on a pull request: parts in Markdown, which are cut so that the whole always fits. */
 #pragma once
 
-#include "report/document.h"
+#include "report/format/document.h"
 
 /* GitHub takes 65,536 characters. This is in bytes, and leaves room for a script's own lines. */
 enum { COMMENT_LIMIT = 64000 };

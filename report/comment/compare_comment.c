@@ -5,7 +5,7 @@
 #include "benchfmt/scale.h"
 #include "report/comment/verdict.h"
 #include "report/compare_report.h"
-#include "report/markdown.h"
+#include "report/format/markdown.h"
 
 struct ranked_cell {
     struct rank rank;

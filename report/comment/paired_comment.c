@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "benchfmt/scale.h"
 #include "report/comment/verdict.h"
-#include "report/markdown.h"
+#include "report/format/markdown.h"
 #include "report/paired_report.h"
 
 #include <math.h>

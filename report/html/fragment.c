@@ -1,5 +1,5 @@
 /* Documents as HTML, to stand in the body of a page. */
-#include "report/document.h"
+#include "report/format/document.h"
 #include "report/html/markup.h"
 
 #include <stdlib.h>

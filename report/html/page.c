@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/version.h"
 #include "report/explain_report.h"
-#include "report/formats.h"
+#include "report/format/formats.h"
 #include "report/gate_report.h"
 #include "report/html/changes.h"
 #include "report/html/code.h"

@@ -1,4 +1,4 @@
-/* What the user asked of a paired comparison. cli/ab_flags.c has the flags. */
+/* What the user asked of a paired comparison. cli/common/ab_flags.c has the flags. */
 #pragma once
 
 #include "analysis/compare/gate.h"

@@ -1,4 +1,4 @@
-/* What the user asked of a run. cli/run_flags.c has the flags. */
+/* What the user asked of a run. cli/common/run_flags.c has the flags. */
 #pragma once
 
 #include "base/buffer.h"

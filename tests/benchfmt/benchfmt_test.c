@@ -4,8 +4,8 @@
 #include "benchfmt/reader.h"
 #include "benchfmt/scale.h"
 #include "report/compare_report.h"
-#include "report/json.h"
-#include "report/markdown.h"
+#include "report/format/json.h"
+#include "report/format/markdown.h"
 #include "tests/unit.h"
 
 static void describe(void *out, const struct record *record)

@@ -1,7 +1,7 @@
 /* Flag values. */
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli/values.h"
+#include "cli/common/values.h"
 #include "tests/unit.h"
 
 static uint64_t duration(const char *text)

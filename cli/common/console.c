@@ -1,5 +1,5 @@
 /* The two output streams. */
-#include "cli/console.h"
+#include "cli/common/console.h"
 
 #include "base/clock.h"
 #include "base/file.h"

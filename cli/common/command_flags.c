@@ -1,7 +1,7 @@
 /* The table of flags for whole commands. */
-#include "cli/command_flags.h"
+#include "cli/common/command_flags.h"
 
-#include "cli/values.h"
+#include "cli/common/values.h"
 #include "runner/process/input.h"
 #include "runner/target/command.h"
 

@@ -1,7 +1,7 @@
 /* Keeps users' text as text in Markdown. */
 #pragma once
 
-#include "report/document.h"
+#include "report/format/document.h"
 
 enum { LONGEST_NAME = 200 };
 

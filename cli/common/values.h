@@ -1,7 +1,7 @@
 /* Parsers for the common kinds of flag value. Each comment gives the type of the field. */
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/common/flags.h"
 
 flag_parser flag_bool;     /* bool */
 flag_parser flag_text;     /* const char *, into argv */

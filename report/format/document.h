@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notes.h"
-#include "report/table.h"
+#include "report/format/table.h"
 
 /* A sentence and the list under it. Any part may be NULL or empty. All texts are plain. */
 struct paragraph {
@@ -21,7 +21,7 @@ struct document {
     size_t lines;         /* for the format's own use */
 };
 
-/* To add one, define it in a file of its own and list it in report/formats.c. */
+/* To add one, define it in a file of its own and list it in report/format/formats.c. */
 struct report_format {
     const char *name;
     bool stands_alone; /* its readers do not see standard error, so it has the notes and verdict */

@@ -1,5 +1,5 @@
 /* Builds the description of a table. */
-#include "report/table.h"
+#include "report/format/table.h"
 
 #include "base/hash.h"
 #include "base/memory.h"

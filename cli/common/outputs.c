@@ -2,10 +2,10 @@
  * A flag whose value was forgotten takes the next word, as in `-cpuprofile a.c b.c`. That must not
  * cost the user a.c.
  */
-#include "cli/outputs.h"
+#include "cli/common/outputs.h"
 
 #include "base/file.h"
-#include "cli/values.h"
+#include "cli/common/values.h"
 #include "runner/build/build.h"
 
 #include <fnmatch.h>

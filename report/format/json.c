@@ -1,5 +1,5 @@
 /* Makes JSON of texts, figures and notes. */
-#include "report/json.h"
+#include "report/format/json.h"
 
 #include "benchfmt/utf8.h"
 

@@ -1,10 +1,10 @@
 /* The flags of a paired comparison. */
-#include "cli/ab_flags.h"
+#include "cli/common/ab_flags.h"
 
-#include "cli/command_flags.h"
-#include "cli/outputs.h"
-#include "cli/run_flags.h"
-#include "cli/values.h"
+#include "cli/common/command_flags.h"
+#include "cli/common/outputs.h"
+#include "cli/common/run_flags.h"
+#include "cli/common/values.h"
 
 #include <stdlib.h>
 

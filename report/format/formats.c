@@ -1,5 +1,5 @@
 /* The formats that -format can name. */
-#include "report/formats.h"
+#include "report/format/formats.h"
 
 #include "base/memory.h"
 

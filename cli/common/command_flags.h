@@ -1,6 +1,6 @@
 /* The flags for whole commands, which `exec`, `ab`, `explain` and `bisect` share. */
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/common/flags.h"
 
 extern const struct flag command_flags[]; /* into struct command_options */

@@ -1,7 +1,7 @@
 /* Documents as aligned text. A table with groups is ruled as benchstat rules it. */
 #include "base/memory.h"
 #include "benchfmt/utf8.h"
-#include "report/document.h"
+#include "report/format/document.h"
 
 #include <sys/param.h>
 

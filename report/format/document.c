@@ -1,5 +1,5 @@
 /* Hands each block of a document to its format. */
-#include "report/document.h"
+#include "report/format/document.h"
 
 void document_heading(struct document *document, const char *text)
 {

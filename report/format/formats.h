@@ -1,7 +1,7 @@
 /* The formats of reports. */
 #pragma once
 
-#include "report/document.h"
+#include "report/format/document.h"
 
 /* JSON writes no document: each report makes it from its results. HTML is part of a page. */
 extern const struct report_format format_text, format_markdown, format_csv, format_html,

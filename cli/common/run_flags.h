@@ -1,7 +1,7 @@
 /* The flags that commands share with `cperf run`. */
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/common/flags.h"
 #include "runner/target/options.h"
 
 extern const struct flag runner_flags[];        /* into struct run_options */

@@ -1,7 +1,7 @@
 /* Parsers for flags that name a file to write. Each field is a const char *, into argv. */
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/common/flags.h"
 
 flag_parser flag_output_folder;
 flag_parser flag_output;         /* a profile or a page */

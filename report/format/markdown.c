@@ -1,5 +1,5 @@
 /* Documents in GitHub's Markdown, for a comment on a pull request. */
-#include "report/markdown.h"
+#include "report/format/markdown.h"
 
 #include "base/memory.h"
 #include "benchfmt/utf8.h"

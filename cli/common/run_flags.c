@@ -1,11 +1,11 @@
 /* The runner's flag tables, and the parsers of their values. */
-#include "cli/run_flags.h"
+#include "cli/common/run_flags.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "cli/console.h"
-#include "cli/outputs.h"
-#include "cli/values.h"
+#include "cli/common/console.h"
+#include "cli/common/outputs.h"
+#include "cli/common/values.h"
 #include "harness/protocol.h"
 #include "runner/target/pattern.h"
 

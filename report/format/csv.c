@@ -1,5 +1,5 @@
 /* A document's tables as CSV. Footnotes go aside, as lines such as "B6: text". */
-#include "report/document.h"
+#include "report/format/document.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 /* The command line that `cperf ab` and `cperf explain` share. */
 #pragma once
 
-#include "cli/flags.h"
-#include "report/formats.h"
+#include "cli/common/flags.h"
+#include "report/format/formats.h"
 #include "runner/ab/options.h"
 
 /* It must stay in place, as the options point to the gate. */

@@ -1,5 +1,5 @@
 /* Parses flag values. */
-#include "cli/values.h"
+#include "cli/common/values.h"
 
 #include "base/memory.h"
 

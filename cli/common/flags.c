@@ -1,11 +1,11 @@
 /* Parses flag tables with getopt_long_only, and prints -help from them. */
-#include "cli/flags.h"
+#include "cli/common/flags.h"
 
 #include "base/memory.h"
 #include "base/secrets.h"
 #include "base/suggest.h"
 #include "base/version.h"
-#include "cli/console.h"
+#include "cli/common/console.h"
 
 #include <fnmatch.h>
 #include <getopt.h>
