@@ -90,7 +90,8 @@ class Live(support.Case):
         self.assertIn("more-work in new", rows["Grows"])
         self.assertIn("failed in new", rows["Fails"])
         self.assertIn("only in new", rows["Added"])
-        self.assertIn("Added", self.page.one("gate").text)
+        self.assertIn("Fails", self.page.one("gate").text)
+        self.assertNotIn("Added", self.page.one("gate").text)
 
     def test_the_figures_and_findings_are_those_of_the_json(self):
         (grows,) = [one for one in self.benchmarks if one["name"] == "BenchmarkGrows"]

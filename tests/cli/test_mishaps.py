@@ -119,11 +119,15 @@ class FullDisk(Tidy):
         with servers.scripted() as site:
             self.assertKept("p", "http", *flags, "-n", 2, "-c", 1, "-pid", os.getpid(), site.url)
 
-    def test_the_temporary_directory(self):
-        flags = [*QUICK, "-countprofile", self.out / "p", self.binary]
-        message = self.failure_of("run", *flags, LD_PRELOAD=self.preload, FULL_DISK=self.tmp)
-        self.assertIn("No space left on device", message)
-        self.assertEqual(list(self.out.iterdir()), [])
+    def test_counting_needs_no_room_in_the_temporary_directory(self):
+        full = {"LD_PRELOAD": self.preload, "FULL_DISK": self.tmp}
+        cperf("run", *QUICK, "-countprofile", self.out / "p", self.binary, env=self.env | full)
+        self.assertGreater((self.out / "p").stat().st_size, 100)
+
+    def test_a_temporary_directory_that_cannot_be_written_is_named(self):
+        missing = self.dir / "missing"
+        message = self.failure_of("run", *QUICK, PROGRAMS / "victim.c", TMPDIR=missing)
+        self.assertIn(f"cannot make a temporary directory in {missing} (set TMPDIR)", message)
 
 
 class KilledWorker(Tidy):

@@ -19,7 +19,8 @@ CPERF_BENCH(Failing)
 {
     void *small = kept(malloc(8)), *aligned;
     setrlimit(RLIMIT_DATA, &(struct rlimit){1, RLIM_INFINITY});
-    for (size_t size = 4096; size >= 64; size /= 2)
+    /* glibc keeps freed blocks for requests of just their size. */
+    for (size_t size = 4096; size >= 16; size -= 16)
         while (kept(malloc(size)))
             continue;
     CPERF_LOOP(b) {

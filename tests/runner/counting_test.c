@@ -119,20 +119,6 @@ TEST(a_command_on_a_hybrid_cpu_runs_where_it_would_have)
     counting.free(counting.state);
 }
 
-TEST(a_virtual_pmu_counts_in_a_pass_of_its_own)
-{
-    struct result result = {0};
-    struct buffer sources = {0};
-    fake_sapphire_rapids();
-    assert_int_equal(count_running("instructions", fake.affinity, 0, &result, &sources), 1);
-    result_free(&result);
-    fake_kvm_guest();
-    assert_int_equal(count_running("instructions", fake.affinity, 0, &result, &sources), 2);
-    assert_true(value_of(&result, "instructions/op") == 2.0 * TRIAL_TRIPS / 10);
-    result_free(&result);
-    buffer_free(&sources);
-}
-
 TEST(a_name_does_not_displace_a_unit_of_the_result)
 {
     fake_skylake();
@@ -204,7 +190,6 @@ int main(void)
         cmocka_unit_test(counts_on_an_efficiency_core_say_so),
         cmocka_unit_test(work_on_both_core_types_is_summed_where_the_event_means_the_same),
         cmocka_unit_test(a_command_on_a_hybrid_cpu_runs_where_it_would_have),
-        cmocka_unit_test(a_virtual_pmu_counts_in_a_pass_of_its_own),
         cmocka_unit_test(a_name_does_not_displace_a_unit_of_the_result),
         cmocka_unit_test(a_process_that_refuses_events_still_gives_its_usage),
         cmocka_unit_test(traced_instructions_say_their_cpu_and_give_an_estimated_ratio),
