@@ -62,5 +62,6 @@ const struct command ab_command = {
         "OLD and NEW are benchmark binaries or Go test binaries. With -old-env or -new-env,\n"
         "one program can be both sides.",
     .example = "cperf ab -fail-above 'ns/op=2%,allocs/op=0' main/bench patch/bench",
+    .has_tail = true,
     .main = ab_main,
 };

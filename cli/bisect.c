@@ -53,5 +53,6 @@ const struct command bisect_command = {
                "benchmarks that -bench matches. Commits are built in temporary checkouts, and\n"
                "those that do not build are skipped.",
     .example = "cperf bisect -git v1.0..main -bench Parse -cc 'gcc -O2' bench.c parser.c",
+    .has_tail = true,
     .main = bisect_main,
 };

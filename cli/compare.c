@@ -16,7 +16,7 @@ struct compare_options {
 static bool flag_probability(const char *text, void *field, struct error *err)
 {
     return (flag_number(text, field, err) && *(double *)field <= 1) ||
-           error_set(err, "want a number from 0 to 1");
+           error_set(err, "expected a number from 0 to 1");
 }
 
 #define FIELD(name) offsetof(struct compare_options, name)
@@ -83,21 +83,18 @@ static int compare_main(int argc, char **argv)
     struct operands operands;
     flags_parse(&compare_command, (struct flag_set[]){{compare_flags, &options}, {0}}, argc, argv,
                 &operands);
-    struct strings words = {0};
-    strings_extend(&words, &(struct strings){operands.items, operands.count});
-    strings_extend(&words, &(struct strings){operands.tail, operands.tail_count});
+    const struct strings files = {operands.items, operands.count};
     struct error err;
     struct file_comparison comparison = {samples_new(&options.arrangement, &err),
                                          .gate = &options.gate};
     int status;
     if (!comparison.samples)
         status = command_misused(&compare_command, "%s", err.text);
-    else if (words.count == 0)
+    else if (files.count == 0)
         status = command_misused(&compare_command, "name the files, or - for standard input");
     else
-        status = compare_and_report(&options, &comparison, &words);
+        status = compare_and_report(&options, &comparison, &files);
     file_comparison_free(&comparison);
-    strings_free(&words);
     gate_free(&options.gate);
     return status;
 }

@@ -68,7 +68,7 @@ static int convert_main(int argc, char **argv)
     struct operands operands;
     flags_parse(&convert_command, (struct flag_set[]){{convert_flags, &options}, {0}}, argc, argv,
                 &operands);
-    if (operands.count == 0 || operands.count + operands.tail_count != 2)
+    if (operands.count != 2)
         return command_misused(&convert_command, "name a harness and one path");
     struct error err;
     const struct importer *importer = importer_find(operands.items[0], &err);
@@ -76,9 +76,9 @@ static int convert_main(int argc, char **argv)
         return command_misused(&convert_command, "%s", err.text);
     if (importer->parse && (options.epochs || options.baseline))
         return command_misused(&convert_command, "-epochs and -baseline are for criterion only");
-    const char *path = operands.tail_count ? operands.tail[0] : operands.items[1];
-    return convert(importer, path, &options, &err) ? EXIT_FINE
-                                                   : command_failed(&convert_command, &err);
+    return convert(importer, operands.items[1], &options, &err)
+               ? EXIT_FINE
+               : command_failed(&convert_command, &err);
 }
 
 const struct command convert_command = {

@@ -32,7 +32,7 @@ static int doctor_main(int argc, char **argv)
     bool verifies = false;
     flags_parse(&doctor_command, (const struct flag_set[]){{doctor_flags, &verifies}, {0}}, argc,
                 argv, &operands);
-    if (operands.count + operands.tail_count > 0)
+    if (operands.count > 0)
         return command_misused(&doctor_command, "expected no arguments");
     if (verifies)
         return verify();

@@ -8,11 +8,9 @@ static int events_main(int argc, char **argv)
 {
     struct operands operands;
     flags_parse(&events_command, (const struct flag_set[]){{0}}, argc, argv, &operands);
-    if (operands.count + operands.tail_count > 1)
+    if (operands.count > 1)
         return command_misused(&events_command, "expected at most one regexp");
-    const char *pattern = operands.count        ? operands.items[0]
-                          : operands.tail_count ? operands.tail[0]
-                                                : "";
+    const char *pattern = operands.count ? operands.items[0] : "";
     struct error err;
     struct regexp *filter = event_filter_new(pattern, &err);
     if (!filter)

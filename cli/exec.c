@@ -103,7 +103,7 @@ static int exec_main(int argc, char **argv)
     };
     struct operands operands;
     flags_parse(&exec_command, sets, argc, argv, &operands);
-    options.command.argv = operands.count ? operands.items : operands.tail;
+    options.command.argv = operands.items;
     options.command.output = options.quiet ? OUTPUT_ONLY_ERRORS : OUTPUT_SHOWN;
     int status = measure(&options);
     params_free(&options.shared.params);

@@ -159,5 +159,6 @@ const struct command explain_command = {
                "ran. Saved pprof files, Go's and Rust's too, need the binaries that they name.\n"
                "Given one build, it says where the time goes and what bounds each hot place.",
     .example = "cperf explain -bench 'Varints/samples=2000$' -col /impl",
+    .has_tail = true,
     .main = explain_main,
 };

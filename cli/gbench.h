@@ -1,5 +1,4 @@
-/* `cperf run` on a Google Benchmark suite: the library's flags, its JSON and its complexity fits.
- */
+/* `cperf run` on a Google Benchmark suite: the library's flags, and where its JSON goes. */
 #pragma once
 
 #include "runner/run/run.h"

@@ -127,5 +127,6 @@ const struct command run_command = {
                "BINARY -single NAME [-benchtime 100x] [-cpu N] runs one benchmark in one process.\n"
                "A Google Benchmark suite runs unchanged, and also takes its --benchmark_ flags.",
     .example = "cperf run -count 6 -counters cycles,instructions sum.c > new.txt",
+    .has_tail = true,
     .main = run_main,
 };

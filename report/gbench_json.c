@@ -1,7 +1,9 @@
-/* Lays out entries with the library's keys, in its order. */
+/* Gathers runs by case and by family, as entries with the library's keys in its order. */
 #include "report/gbench_json.h"
 
+#include "analysis/complexity.h"
 #include "base/memory.h"
+#include "base/secrets.h"
 #include "base/version.h"
 #include "benchfmt/import/import.h"
 #include "benchfmt/utf8.h"
@@ -9,6 +11,18 @@
 
 #include <math.h>
 #include <time.h>
+
+enum { TO_SCREEN, TO_FILE, DESTINATIONS };
+
+struct gbench_report {
+    json_t *context, *entries[DESTINATIONS];
+    /* The case that is running, and the first of its family. Copies: they outlive the program. */
+    struct gbench_case *running, *first;
+    size_t repetitions;
+    json_t *runs;
+    struct complexity_point *points;
+    size_t point_count;
+};
 
 static json_t *date_now(void)
 {
@@ -29,7 +43,7 @@ static void add_user_key(json_t *object, const char *key, json_t *value)
     free(valid);
 }
 
-json_t *gbench_json_context(const struct gbench_context *context, const char *executable)
+static json_t *context_new(const struct gbench_context *context, const char *executable)
 {
     json_t *caches = json_array(), *load = json_array();
     for (size_t i = 0; i < context->cache_count; i++) {
@@ -50,6 +64,16 @@ json_t *gbench_json_context(const struct gbench_context *context, const char *ex
     for (size_t i = 0; i < context->keys.count; i++)
         add_user_key(json, context->keys.items[i], json_text(context->values.items[i]));
     return json;
+}
+
+struct gbench_report *gbench_report_new(const struct gbench_context *context,
+                                        const char *executable)
+{
+    struct gbench_report *report = xcalloc(1, sizeof *report);
+    *report = (struct gbench_report){.context = context_new(context, executable),
+                                     .entries = {json_array(), json_array()},
+                                     .runs = json_array()};
+    return report;
 }
 
 /* The keys that open every entry. `aggregate` is NULL for a repetition. */
@@ -89,8 +113,9 @@ static bool is_cperfs_own(const struct gbench_run *run, const char *unit)
     return strcmp(unit, "ns/op") != 0 && strcmp(unit, "cpu-ns/op") != 0;
 }
 
-json_t *gbench_json_run(const struct gbench_case *gbench, const struct result *result)
+void gbench_report_add_run(struct gbench_report *report, const struct result *result)
 {
+    const struct gbench_case *gbench = report->running;
     json_t *entry = entry_new(gbench, gbench->name, 1, NULL, false);
     const struct gbench_run *run = result->gbench;
     double real_ns = NAN, cpu_ns = NAN;
@@ -104,16 +129,20 @@ json_t *gbench_json_run(const struct gbench_case *gbench, const struct result *r
             add_user_key(entry, result->values[i].unit, json_figure(result->values[i].value));
     if (run->label && *run->label)
         json_object_set_new(entry, "label", json_text(run->label));
-    return entry;
+    json_array_append_new(report->runs, entry);
+    *ARRAY_PUSH(report->points, report->point_count) =
+        (struct complexity_point){run->complexity_n, run->complexity_term, real_ns, cpu_ns};
 }
 
-json_t *gbench_json_void(const struct gbench_case *gbench, bool is_error, const char *message)
+void gbench_report_add_void(struct gbench_report *report, bool is_error, const char *message)
 {
-    json_t *entry = entry_new(gbench, gbench->name, 1, NULL, false);
+    char *masked = secrets_mask_message(message);
+    json_t *entry = entry_new(report->running, report->running->name, 1, NULL, false);
     json_object_set_new(entry, is_error ? "error_occurred" : "skipped", json_true());
-    json_object_set_new(entry, is_error ? "error_message" : "skip_message", json_text(message));
-    set_times(entry, gbench, 0, 0, 0);
-    return entry;
+    json_object_set_new(entry, is_error ? "error_message" : "skip_message", json_text(masked));
+    set_times(entry, report->running, 0, 0, 0);
+    json_array_append_new(report->runs, entry);
+    free(masked);
 }
 
 static const char *const aggregates[] = {"mean", "median", "stddev", "cv"};
@@ -160,8 +189,9 @@ static void add_aggregates(json_t *entries, const struct gbench_case *gbench, co
     }
 }
 
-void gbench_json_add_case(json_t *entries, const struct gbench_case *gbench, json_t *runs,
-                          size_t repetitions, bool aggregates_only)
+/* Appends a case's entries, numbered, and their aggregates if two or more have times. */
+static void add_case(json_t *entries, const struct gbench_case *gbench, json_t *runs,
+                     size_t repetitions, bool aggregates_only)
 {
     json_t *timed = json_array();
     for (size_t i = 0; i < json_array_size(runs); i++) {
@@ -179,8 +209,9 @@ void gbench_json_add_case(json_t *entries, const struct gbench_case *gbench, jso
     json_decref(timed);
 }
 
-void gbench_json_add_fit(json_t *entries, const struct gbench_case *gbench, size_t repetitions,
-                         const struct complexity *fit)
+/* Appends NAME_BigO and NAME_RMS for the family of this case, in ns whatever its unit. */
+static void add_fit(json_t *entries, const struct gbench_case *gbench, size_t repetitions,
+                    const struct complexity *fit)
 {
     json_t *big_o = entry_new(gbench, gbench->family, repetitions, "BigO", false);
     json_object_update_new(big_o, json_pack("{so so ss ss}", "cpu_coefficient",
@@ -193,7 +224,64 @@ void gbench_json_add_fit(json_t *entries, const struct gbench_case *gbench, size
     json_array_append_new(entries, rms);
 }
 
-void gbench_json_put(struct buffer *out, json_t *context, json_t *entries)
+static struct gbench_case *case_copy(const struct gbench_case *gbench)
 {
-    json_put_document(out, json_pack("{sO sO}", "context", context, "benchmarks", entries));
+    struct gbench_case *copy = memcpy(xcalloc(1, sizeof *copy), gbench, sizeof *copy);
+    copy->name = xstrdup(gbench->name);
+    copy->family = xstrdup(gbench->family);
+    return copy;
+}
+
+static void end_case(struct gbench_report *report)
+{
+    const struct gbench_case *gbench = report->running;
+    add_case(report->entries[TO_SCREEN], gbench, report->runs, report->repetitions,
+             gbench->display_aggregates_only);
+    add_case(report->entries[TO_FILE], gbench, report->runs, report->repetitions,
+             gbench->report_aggregates_only);
+    json_array_clear(report->runs);
+    gbench_case_free(report->running);
+    report->running = NULL;
+}
+
+static void end_family(struct gbench_report *report, struct notes *notes)
+{
+    struct complexity fit;
+    if (report->first->curve &&
+        complexity_fit(report->first, report->points, report->point_count, &fit, notes))
+        for (size_t i = 0; i < DESTINATIONS; i++)
+            add_fit(report->entries[i], report->first, report->repetitions, &fit);
+    report->point_count = 0;
+    gbench_case_free(report->first);
+    report->first = NULL;
+}
+
+void gbench_report_enter(struct gbench_report *report, const struct gbench_case *next,
+                         size_t repetitions, struct notes *notes)
+{
+    const struct gbench_case *running = report->running;
+    bool same_family = next && running && next->family_index == running->family_index;
+    if (running && !(same_family && next->instance_index == running->instance_index))
+        end_case(report);
+    if (running && !same_family)
+        end_family(report, notes);
+    if (next && !report->running)
+        report->running = case_copy(next);
+    if (next && !report->first)
+        report->first = case_copy(next);
+    report->repetitions = repetitions;
+}
+
+void gbench_report_finish(struct gbench_report *report, struct buffer *screen, struct buffer *file,
+                          struct notes *notes)
+{
+    gbench_report_enter(report, NULL, 0, notes);
+    for (size_t i = 0; i < DESTINATIONS; i++)
+        json_put_document(
+            i == TO_FILE ? file : screen,
+            json_pack("{sO so}", "context", report->context, "benchmarks", report->entries[i]));
+    json_decref(report->context);
+    json_decref(report->runs);
+    free(report->points);
+    free(report);
 }

@@ -1,24 +1,19 @@
 /* Results in the JSON of Google Benchmark 1.7. */
 #pragma once
 
-#include "analysis/complexity.h"
+#include "benchfmt/gbench.h"
 #include "benchfmt/result.h"
 
-#include <jansson.h>
+struct gbench_report;
 
-/* A new object. */
-json_t *gbench_json_context(const struct gbench_context *context, const char *executable);
-
-/* New entries for one repetition. cperf's own units stand as counters. */
-json_t *gbench_json_run(const struct gbench_case *gbench, const struct result *result);
-json_t *gbench_json_void(const struct gbench_case *gbench, bool is_error, const char *message);
-
-/* Appends a case's entries, numbered, and their aggregates if two or more have times. */
-void gbench_json_add_case(json_t *entries, const struct gbench_case *gbench, json_t *runs,
-                          size_t repetitions, bool aggregates_only);
-/* Appends NAME_BigO and NAME_RMS for the family of this case, in ns whatever its unit. */
-void gbench_json_add_fit(json_t *entries, const struct gbench_case *gbench, size_t repetitions,
-                         const struct complexity *fit);
-
-/* Appends the whole document. */
-void gbench_json_put(struct buffer *out, json_t *context, json_t *entries);
+struct gbench_report *gbench_report_new(const struct gbench_context *context,
+                                        const char *executable);
+/* Says whose runs follow; NULL for no case's. A family that this ends adds its complexity note. */
+void gbench_report_enter(struct gbench_report *report, const struct gbench_case *next,
+                         size_t repetitions, struct notes *notes);
+/* Each adds one repetition of that case. cperf's own units stand as counters. */
+void gbench_report_add_run(struct gbench_report *report, const struct result *result);
+void gbench_report_add_void(struct gbench_report *report, bool is_error, const char *message);
+/* Appends the documents for standard output and for --benchmark_out, and frees the report. */
+void gbench_report_finish(struct gbench_report *report, struct buffer *screen, struct buffer *file,
+                          struct notes *notes);

@@ -188,6 +188,8 @@ static void scan(const struct flag_scan *parser, int argc, char **argv, struct o
             argv[operands->count++] = argv[optind++];
     }
     int rest = optind ? optind : argc;
+    while (!parser->command->has_tail && rest < argc)
+        argv[operands->count++] = argv[rest++];
     argv[operands->count] = NULL;
     operands->tail = argv + rest;
     operands->tail_count = (size_t)(argc - rest);

@@ -27,11 +27,12 @@ struct flag_set {
 
 struct command {
     const char *name;
-    const char *summary;                /* one line, for the list of commands */
-    const char *usage;                  /* one line a form, each starting with "cperf" */
-    const char *details;                /* printed after the usage; may be NULL */
-    const char *example;                /* one line a command */
-    bool stop_at_operand;               /* else flags may follow operands */
+    const char *summary;  /* one line, for the list of commands */
+    const char *usage;    /* one line a form, each starting with "cperf" */
+    const char *details;  /* printed after the usage; may be NULL */
+    const char *example;  /* one line a command */
+    bool stop_at_operand; /* else flags may follow operands */
+    bool has_tail;        /* what follows "--" is for the linker; else it is operands */
     int (*main)(int argc, char **argv); /* argv[0] is the command's name */
 };
 

@@ -76,7 +76,7 @@ static const struct flag http_flags[] = {
     {0},
 };
 
-static bool forgo_server(struct run_options *run, struct error *err)
+static bool check_without_pid(struct run_options *run, struct error *err)
 {
     const char *events = run->counters.events;
     if (run->profiles.cpu_path || (events && strcmp(events, "none") != 0))
@@ -89,10 +89,10 @@ static bool settle_options(struct http_options *options, const struct operands *
                            struct error *err)
 {
     struct load_plan *plan = &options->load.plan;
-    if (operands->count + operands->tail_count != 1)
+    if (operands->count != 1)
         return error_set(err, "expected one URL, such as http://127.0.0.1:8080/");
-    options->request.url = operands->count ? operands->items[0] : operands->tail[0];
-    if (!options->pid && !forgo_server(&options->run, err))
+    options->request.url = operands->items[0];
+    if (!options->pid && !check_without_pid(&options->run, err))
         return false;
     if (options->pid > INT_MAX)
         return error_set(err, "-pid %" PRIu64 " is too large for a process id", options->pid);

@@ -21,7 +21,7 @@ static bool parse(const char *text, bool with_data, const struct report_format *
         buffer_puts(&names, i == 0 ? "" : i + 1 < COUNT_OF(formats) ? ", " : " or ");
         buffer_puts(&names, formats[i]->name);
     }
-    bool ok = *format || error_set(err, "want %s", names.data);
+    bool ok = *format || error_set(err, "expected %s", names.data);
     buffer_free(&names);
     return ok;
 }
