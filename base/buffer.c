@@ -122,6 +122,12 @@ bool strings_has(const struct strings *list, const char *text)
     return false;
 }
 
+void strings_join(const struct strings *list, const char *last, struct buffer *out)
+{
+    for (size_t i = 0; i < list->count; i++)
+        buffer_printf(out, "%s%s", i == 0 ? "" : i + 1 < list->count ? ", " : last, list->items[i]);
+}
+
 void strings_free(struct strings *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -47,4 +47,6 @@ void strings_extend(struct strings *list, const struct strings *more);
 void strings_add_all(struct strings *list, const char *const *words);
 void strings_add_once(struct strings *list, const char *text);
 bool strings_has(const struct strings *list, const char *text);
+/* Appends "a, b, c", with `last` in place of the last comma and blank. */
+void strings_join(const struct strings *list, const char *last, struct buffer *out);
 void strings_free(struct strings *list);

@@ -9,6 +9,9 @@ struct error {
     char text[2048];
 };
 
+/* In place of an error whose text no one will read. */
+#define IGNORE_ERROR (&(struct error){""})
+
 void error_format(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2);
 void error_prepend(struct error *err, const char *format, ...) PRINTF_LIKE(2);

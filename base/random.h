@@ -16,3 +16,12 @@ static inline double random_fraction(uint64_t *state)
 {
     return (double)(random_next(state) >> 11) * 0x1p-53;
 }
+
+/* The same for one text in every release, since shards depend on it. */
+static inline uint64_t random_hash(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = random_next(&(uint64_t){hash ^ (unsigned char)*text});
+    return hash;
+}

@@ -33,3 +33,11 @@ void field_clean(struct buffer *out, const char *text)
             buffer_append(out, start, (size_t)(text - start));
     }
 }
+
+void name_put(struct buffer *out, const char *text)
+{
+    buffer_puts(out, "Benchmark");
+    size_t first = out->size;
+    field_clean(out, text);
+    out->data[first] = (char)toupper((unsigned char)out->data[first]);
+}

@@ -7,8 +7,7 @@
 /* Tells early whether -save could work, and from now on lets an interrupt end the run in order. */
 bool ab_output_start(const struct ab_request *request, struct error *err);
 
-/* After each benchmark: prints its notes and `text`, which it frees, and brings -save up to date.
- */
+/* After each benchmark: prints its notes and `text`, which it frees, and updates -save. */
 bool ab_output_latest(const struct ab_request *request, const struct paired_run *run,
                       struct buffer *text, struct error *err);
 

@@ -56,8 +56,7 @@ static bool check_operands(const struct run_request *request, bool builtin, stru
     return true;
 }
 
-/* A flag that is not given leaves its value to a Google Benchmark suite, and then to the default.
- */
+/* A flag that is not given leaves its value to a Google Benchmark suite, or to the default. */
 static void parse_flags(const struct flag_set *sets, int argc, char **argv,
                         struct run_request *request)
 {

@@ -1,5 +1,4 @@
-/* The instructions that differ between x86-64 and aarch64: a cheap timestamp, and the core clock.
- */
+/* What differs between x86-64 and aarch64: a cheap timestamp, and the core clock. */
 #pragma once
 
 #include "base/clock.h"

@@ -1,5 +1,4 @@
-/* Readings nest, the most delicate innermost, so that each sees as little of the others as it can.
- */
+/* Readings nest, the most sensitive innermost, so that each counts little of the others. */
 #include "harness/edges.h"
 
 #include "base/clock.h"
@@ -86,7 +85,7 @@ void edge_close(struct thread_sums *sums, uint32_t run_flags, enum edge_scope sc
         sample_trace_edge(false, scope == WHOLE_PROCESS);
 }
 
-static void add_company(struct wire_batch *batch, uint64_t sign)
+static void add_schedule(struct wire_batch *batch, uint64_t sign)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_THREAD, &usage);
@@ -96,14 +95,14 @@ static void add_company(struct wire_batch *batch, uint64_t sign)
 
 void schedule_open(struct wire_batch *batch)
 {
-    add_company(batch, OPENING);
+    add_schedule(batch, OPENING);
     batch->own_cpu_ns = -clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void schedule_close(struct wire_batch *batch)
 {
     batch->own_cpu_ns += clock_read(CLOCK_THREAD_CPUTIME_ID);
-    add_company(batch, CLOSING);
+    add_schedule(batch, CLOSING);
     batch->others_cpu_ns -= MIN(batch->others_cpu_ns, batch->own_cpu_ns);
 }
 

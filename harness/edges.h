@@ -15,8 +15,7 @@ struct thread_sums {
     uint64_t counters[WIRE_COUNTER_WORDS];
 };
 
-/* One thread of a parallel benchmark pauses alone, and the counters cannot tell it from the rest.
- */
+/* One thread of a parallel benchmark pauses alone; the counters cannot tell it from the rest. */
 enum edge_scope { WHOLE_PROCESS, THIS_THREAD };
 
 void edge_open(struct thread_sums *sums, uint32_t run_flags, enum edge_scope scope);

@@ -47,8 +47,7 @@ static uint64_t next_random(void)
     return heap_mix(thread.random += UINT64_C(0x9e3779b97f4a7c15));
 }
 
-/* Von Neumann's way, which needs no logarithm and so no libm: keep a descending run of odd length.
- */
+/* Von Neumann's method, which needs no libm: keep a descending run of odd length. */
 static double random_exponential(void)
 {
     for (unsigned whole = 0;; whole++) {

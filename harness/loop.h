@@ -29,8 +29,7 @@ void loop_run(const struct registry_entry *entry, unsigned threads, const struct
 
 #define LEAVE_LOOP UINT64_MAX
 
-/* The steps of a batch, in order. Every thread takes each, and meets the others before the second.
- */
+/* The steps of a batch, in order. All threads take each, and meet before the second. */
 void loop_meet(const cperf_bench *b);
 /* Thread 0 gets the next request from the driver; the others do nothing. */
 void loop_fetch(cperf_bench *b);

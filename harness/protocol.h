@@ -100,8 +100,7 @@ enum wire_run_flag {
     WIRE_RUN_USAGE = 2,    /* read CPU time and getrusage */
     WIRE_RUN_CLOCK = 4,    /* time a chain of additions before and after the batch */
     WIRE_RUN_MARKERS = 8,  /* mark the edges for the tracer */
-    /* In place of the user's loop, one like it on one thread, whose body is a pause and a resume.
-     */
+    /* In place of the user's loop, one on one thread whose body is a pause and a resume. */
     WIRE_RUN_PAUSE_PROBE = 16,
     WIRE_RUN_SCHEDULE = 32,   /* around the whole batch, read how the scheduler treated it */
     WIRE_RUN_SAMPLES = 64,    /* note pauses in the attached sample log; see sample_log.h */

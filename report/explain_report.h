@@ -7,8 +7,7 @@
 
 #include <jansson.h>
 
-/* True of the time, the instructions and the top-down shares, and of the other costs if they moved.
- */
+/* True of the time, the instructions, the top-down shares, and any other cost that moved. */
 bool unit_is_notable(const struct paired_unit *unit);
 
 /* Appends "unrolled in new: decode, varint.c:31". */

@@ -31,13 +31,6 @@ const char *paired_change_suffix(const struct paired_unit *unit)
     return unit_is_share(unit->unit) ? " pt" : "%";
 }
 
-void comparison_heading(const struct comparison *comparison, bool with_cpu, struct buffer *out)
-{
-    char *name = comparison_name(comparison, with_cpu);
-    buffer_printf(out, "%s   %s -> %s\n", name, comparison->labels[OLD], comparison->labels[NEW]);
-    free(name);
-}
-
 void paired_unit_columns(struct report_table *table, const char *first, double alpha)
 {
     table_add_column(table, COLUMN_TEXT, "%s", first);
@@ -242,9 +235,12 @@ void paired_report_latest(const struct paired_run *run, const struct report_form
 {
     if (format != &format_text)
         return;
-    buffer_puts(out, run->count > 1 ? "\n" : "");
-    comparison_heading(&run->comparisons[run->count - 1], run->with_cpu, out);
-    comparison_text(&run->comparisons[run->count - 1], run->alpha, out);
+    const struct comparison *latest = &run->comparisons[run->count - 1];
+    char *name = comparison_name(latest, run->with_cpu);
+    buffer_printf(out, "%s%s   %s -> %s\n", run->count > 1 ? "\n" : "", name, latest->labels[OLD],
+                  latest->labels[NEW]);
+    free(name);
+    comparison_text(latest, run->alpha, out);
 }
 
 void paired_report(const struct paired_run *run, const struct report_format *format,

@@ -18,8 +18,7 @@ void paired_report(const struct paired_run *run, const struct report_format *for
 
 /* The rest is for reports that build on this one. */
 
-/* The columns from a unit's name to its interval. Its cells go on to the verdict, and return that.
- */
+/* The columns from a unit's name to its interval. The cells add the verdict, and return it. */
 void paired_unit_columns(struct report_table *table, const char *first, double alpha);
 struct report_cell *paired_unit_cells(struct report_table *table, const struct paired_unit *unit);
 /* The code that the sides load, if there is something to say. */
@@ -34,8 +33,6 @@ json_t *comparison_json(const struct comparison *comparison);
 const char *paired_unit_verdict(const struct paired_unit *unit);
 /* What follows its change times 100: a percent sign, or " pt" for a share. */
 const char *paired_change_suffix(const struct paired_unit *unit);
-/* "Sum/n=1000   gcc -O2 -> gcc -O3" and a newline. `with_cpu` adds the "-N". */
-void comparison_heading(const struct comparison *comparison, bool with_cpu, struct buffer *out);
 /* "covers 1000 consecutive ops, at 4 offsets of the code", or ""; for the caller to free. */
 char *comparison_coverage(const struct comparison *comparison);
 /* The lines under the heading: a table of the units, or why there is none. */

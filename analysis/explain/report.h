@@ -113,7 +113,7 @@ struct report {
     size_t count;
     double alpha;  /* the intervals have confidence 1 - alpha */
     bool alone;    /* as in each explanation */
-    bool with_cpu; /* see comparison_heading */
+    bool with_cpu; /* see comparison_name */
 };
 
 void report_free(struct report *report);

@@ -11,6 +11,7 @@
 
 /* Criterion's own tree is five deep; this leaves room to start from a workspace. */
 enum { DEPTH_LIMIT = 12 };
+enum { BASELINES_NAMED = 10 };
 
 /* What one iteration handles; 0 if it was not declared. */
 struct throughput {
@@ -134,8 +135,8 @@ static bool visit(struct import *import, const FTSENT *entry, struct strings *ot
     char *directory = xstrndup(entry->fts_path, entry->fts_pathlen - entry->fts_namelen - 1U);
     const char *run = basename(directory);
     bool wanted = strcmp(run, import->baseline) == 0;
-    if (!wanted && others->count < 10 && !strings_has(others, run))
-        strings_add(others, run);
+    if (!wanted && others->count < BASELINES_NAMED)
+        strings_add_once(others, run);
     bool ok = !wanted || import_run(import, directory, err);
     free(directory);
     return ok;
@@ -150,8 +151,7 @@ static bool refuse_baseline(const char *directory, const char *baseline,
                             const struct strings *others, struct error *err)
 {
     struct buffer list = {0};
-    for (size_t i = 0; i < others->count; i++)
-        buffer_printf(&list, "%s%s", i ? ", " : "", others->items[i]);
+    strings_join(others, ", ", &list);
     error_format(err, "%s has no run saved as \"%s\"; -baseline can be %s", directory, baseline,
                  list.data);
     buffer_free(&list);

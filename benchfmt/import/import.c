@@ -22,17 +22,6 @@ struct imported {
     unsigned runs; /* the kinds that it has had */
 };
 
-static void put_go_name(struct buffer *out, const char *name)
-{
-    static const char prefix[] = "Benchmark";
-    size_t length = strlen(prefix);
-    if (strncmp(name, prefix, length) == 0 && isupper((unsigned char)name[length]))
-        name += length;
-    buffer_puts(out, prefix);
-    field_clean(out, name);
-    out->data[length] = (char)toupper((unsigned char)out->data[length]);
-}
-
 void import_note(struct import *import, const char *format, ...)
 {
     if (import->notes.count > NOTES_LIMIT)
@@ -54,7 +43,10 @@ static size_t *uses_of(struct import *import, const struct buffer *name)
 static char *new_name(struct import *import, const char *original)
 {
     struct buffer name = {0};
-    put_go_name(&name, original);
+    size_t prefix = strlen("Benchmark");
+    bool has_prefix =
+        starts_with(original, "Benchmark") && isupper((unsigned char)original[prefix]);
+    name_put(&name, original + (has_prefix ? prefix : 0));
     size_t plain = name.size, *uses = uses_of(import, &name);
     /* Another benchmark may have been given, or be called, NAME#01. */
     for (bool taken = (*uses)++ > 0; taken; *uses += taken) {

@@ -13,7 +13,6 @@ struct importer {
 /* NULL, with an error, for an unknown name. */
 const struct importer *importer_find(const char *name, struct error *err);
 
-/* Adds the lines and notes of a path, or of standard input for "-". To find no result is an error.
- */
+/* Adds the lines and notes of a path, or of standard input for "-". Fails if it has no result. */
 bool importer_read(const struct importer *importer, const char *path, struct import *import,
                    struct error *err);

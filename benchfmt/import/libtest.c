@@ -39,11 +39,8 @@ static void start_section(struct libtest *libtest, bool headed)
 
 static void list_test(struct libtest *libtest, const char *name)
 {
-    uint64_t hash = 0;
-    for (; *name; name++)
-        hash = random_next(&(uint64_t){hash ^ (unsigned char)*name});
     if (libtest->surveying && libtest->headed)
-        libtest->listings[libtest->section - 1] += hash;
+        libtest->listings[libtest->section - 1] += random_hash(name);
 }
 
 /* Call once for each outcome. */

@@ -8,8 +8,11 @@
 #include "counters/pmu/sysfs.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 
+/* Those that are no event's, without their "/op". */
+#define OWN_UNITS "@(?(cpu-|user-|sys-)@(ns|sec)|?(leaked-)?(M)B|allocs|failures|est-*|sim-*)"
 #define SET_TEXT(field, text) snprintf((field), sizeof(field), "%s", (text))
 
 enum { MOST_PRECISE = 3, INTEL_SLOTS = 0x400 };
@@ -143,8 +146,8 @@ bool event_encode_for(struct event *event, const char *core_pmu, struct error *e
 static bool refuse_pmu(const char *name, const struct strings *pmus, struct error *err)
 {
     struct buffer list = {0};
-    for (size_t i = 0; i < pmus->count; i++)
-        buffer_printf(&list, "%s%s", i ? ", " : "; it has ", pmus->items[i]);
+    buffer_puts(&list, pmus->count ? "; it has " : "");
+    strings_join(pmus, ", ", &list);
     error_format(err, "this machine has no PMU named \"%s\"%s", name, buffer_text(&list));
     buffer_free(&list);
     return false;
@@ -181,9 +184,9 @@ static bool take_name(struct event *event, char *name, struct error *err)
         name[length - 1] = '\0';
         name++;
     }
-    if (!*name || !strcmp(name, "ns") || !strcmp(name, "sec") || !strcmp(name, "B") ||
-        !strcmp(name, "allocs"))
-        return error_set(err, "name= needs a word other than ns, sec, B and allocs");
+    if (!*name || fnmatch(OWN_UNITS, name, FNM_EXTMATCH) == 0)
+        return error_set(
+            err, "name= needs a word other than ns, sec, B, allocs and cperf's other units");
     SET_TEXT(event->name, name);
     event->renamed = true;
     return true;

@@ -73,8 +73,7 @@ bool kernel_set_affinity(const cpu_set_t *cpus)
 char *kernel_setting(const char *path)
 {
     struct buffer text = {0};
-    struct error ignored;
-    bool found = file_read(path, 1 << 24, &text, &ignored) && text.size > 0;
+    bool found = file_read(path, 1 << 24, &text, IGNORE_ERROR) && text.size > 0;
     char *setting =
         found ? xstrndup(text.data, text.size - (text.data[text.size - 1] == '\n')) : NULL;
     buffer_free(&text);

@@ -74,8 +74,7 @@ static bool is_present_core(int id, pfm_pmu_info_t *pmu)
 static bool is_complete(const char *name)
 {
     struct perf_event_attr attr;
-    struct error ignored;
-    return libpfm_encode(name, &attr, &ignored);
+    return libpfm_encode(name, &attr, IGNORE_ERROR);
 }
 
 static void visit_event(int index, event_visitor *visit, void *context)

@@ -116,7 +116,6 @@ static enum origin choose_software(struct counter *counter, struct error *why_no
 static enum origin choose_device(struct counter *counter, struct error *why_not)
 {
     const struct event *event = &counter->event;
-    struct error ignored;
     if (sysfs_is_uncore(event->pmu)) {
         error_format(why_not,
                      "%s counts for the whole machine, and cperf counts for a process; "
@@ -125,10 +124,10 @@ static enum origin choose_device(struct counter *counter, struct error *why_not)
         return FROM_NOWHERE;
     }
     if (counts_on_any_cpu(counter, !event->scoped || !event->attr.exclude_kernel, why_not) ||
-        (!event->scoped && counts_on_any_cpu(counter, false, &ignored)))
+        (!event->scoped && counts_on_any_cpu(counter, false, IGNORE_ERROR)))
         return FROM_PMU;
     counter->event.attr.exclude_user = 0;
-    if (event->scoped && counts_on_any_cpu(counter, true, &ignored))
+    if (event->scoped && counts_on_any_cpu(counter, true, IGNORE_ERROR))
         error_format(why_not, "%s does not tell user space from the kernel; drop the modifier",
                      event->pmu);
     return FROM_NOWHERE;

@@ -97,7 +97,7 @@ static bool joins(struct plan *plan, const struct counter *counter, size_t group
     struct members members;
     size_t at[MAX_GROUP], size = move_to(plan, counter, group);
     plan_members(plan, group, &members, at);
-    return size == 1 || (size <= MAX_GROUP && pmu_fits(pmu, &members));
+    return size == 1 || (size <= MAX_GROUP && pmu_counts(pmu, &members, NULL, IGNORE_ERROR));
 }
 
 static void leave_out(struct counter *counter, const char *why)

@@ -104,12 +104,6 @@ bool pmu_counts(const struct pmu *pmu, const struct members *members, uint64_t *
     return !pmu->cpu.is_guest || host_has_room(pmu, members, why_not);
 }
 
-bool pmu_fits(const struct pmu *pmu, const struct members *members)
-{
-    struct error ignored;
-    return pmu_counts(pmu, members, NULL, &ignored);
-}
-
 static void check(struct pmu *pmu)
 {
     static const char *const essential[] = {"instructions", "cycles"};

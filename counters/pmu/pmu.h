@@ -39,8 +39,6 @@ bool pmu_aim(const struct pmu *pmu, struct event *event, struct error *why_not);
  */
 bool pmu_counts(const struct pmu *pmu, const struct members *members, uint64_t *per_trip,
                 struct error *why_not);
-/* The same, with no reason. */
-bool pmu_fits(const struct pmu *pmu, const struct members *members);
 
 /* The cause and the remedy, after kernel_open failed for this event with that errno. */
 void pmu_explain_refusal(const struct event *event, int errnum, struct error *into);

@@ -13,8 +13,7 @@ enum varints_status {
     VARINTS_OVERFLOW,
 };
 
-/* `count` values were stored, from the first `offset` bytes. An error is in the value after them.
- */
+/* `count` values were stored, from the first `offset` bytes. An error is in the next value. */
 struct varints_result {
     enum varints_status status;
     size_t count, offset;

@@ -9,8 +9,7 @@
 struct perf_sink {
     struct code_map *map; /* is kept up to date */
     void (*take)(void *context, const struct snapshot *snapshot);
-    /* Beside `cycles` that may not see the kernel: a clock's sample of user space, with no stack.
-     */
+    /* Beside `cycles` without the kernel: a clock's sample of user space, with no stack. */
     void (*tick)(void *context, const struct snapshot *snapshot);
     void *context;
     struct sampling_tally *tally; /* is added to */

@@ -141,8 +141,7 @@ static bool reload_mappings(struct sampler *sampler, pid_t pid)
     if (!sampler->misses_mappings || now - sampler->reloaded_ns < MAP_RELOAD_NS)
         return false;
     sampler->reloaded_ns = now;
-    struct error ignored;
-    return code_map_load(sampler->map, pid, &ignored);
+    return code_map_load(sampler->map, pid, IGNORE_ERROR);
 }
 
 static bool is_rejected(const struct sample_filter *filter, const struct snapshot *snapshot)

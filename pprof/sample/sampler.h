@@ -18,14 +18,13 @@
 
 #define KERNEL_FRAME "[kernel]"
 
-enum { DEFAULT_SAMPLE_HZ = 1000, SAMPLER_POLL_MS = 4 };
+enum { DEFAULT_SAMPLE_HZ = 1000 };
 
 struct sampling {
-    const char *event; /* NULL: cycles with a PMU, else cpu-clock */
-    uint64_t hz;       /* 0: DEFAULT_SAMPLE_HZ */
-    const cpu_set_t
-        *cpus;          /* whose core type samples a named event on a hybrid CPU; NULL: our own */
-    bool rate_is_fixed; /* no flag sets it, so warnings advise no other */
+    const char *event;     /* NULL: cycles with a PMU, else cpu-clock */
+    uint64_t hz;           /* 0: DEFAULT_SAMPLE_HZ */
+    const cpu_set_t *cpus; /* they choose a hybrid CPU's core type; NULL: our own */
+    bool rate_is_fixed;    /* no flag sets it, so warnings advise no other */
 };
 
 struct sampler;
@@ -66,7 +65,7 @@ void sampler_set_filter(struct sampler *sampler, const struct sample_filter *fil
 void sampler_add(struct sampler *sampler, const struct snapshot *snapshot);
 void sampler_add_lost(struct sampler *sampler, uint64_t count);
 
-/* Takes in new samples. Call it about every SAMPLER_POLL_MS, from any one thread at a time. */
+/* Takes in new samples. Call it every few milliseconds, from any one thread at a time. */
 void sampler_poll(struct sampler *sampler);
 /* Polls, then keeps or drops the samples since the last call of either. */
 void sampler_keep(struct sampler *sampler);

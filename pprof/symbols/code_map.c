@@ -58,9 +58,8 @@ static struct object *vdso(struct code_map *map)
     struct object **object = hash_get(&map->objects, "", 0, sizeof *object);
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     if (!*object && header) {
-        struct error ignored;
         size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-        *object = object_open_memory("[vdso]", header, size, &ignored);
+        *object = object_open_memory("[vdso]", header, size, IGNORE_ERROR);
     }
     return *object;
 }
@@ -74,9 +73,8 @@ static struct object *object_at_path(struct code_map *map, const char *path)
                                  (uint64_t)status.st_mtim.tv_nsec};
     struct object **object = hash_find(&map->objects, identity, sizeof identity);
     if (!object) {
-        struct error ignored;
         object = hash_add(&map->objects, identity, sizeof identity, sizeof *object);
-        *object = object_open(path, &ignored);
+        *object = object_open(path, IGNORE_ERROR);
     }
     return *object;
 }

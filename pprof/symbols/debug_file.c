@@ -83,8 +83,7 @@ void debug_file_find(struct object *object)
         add_linked(object->path, link, &roots, &paths);
 
     for (size_t i = 0; i < paths.count && !object->debug.elf; i++) {
-        struct error ignored;
-        if (elf_file_open(paths.items[i], &object->debug, &ignored) &&
+        if (elf_file_open(paths.items[i], &object->debug, IGNORE_ERROR) &&
             !belongs_to(object, object->debug.elf, checksum))
             elf_file_close(&object->debug);
     }

@@ -167,8 +167,7 @@ const char *object_build_id(const struct object *object)
 char *build_id_of(const char *path)
 {
     struct elf_file file;
-    struct error ignored;
-    if (!elf_file_open(path, &file, &ignored))
+    if (!elf_file_open(path, &file, IGNORE_ERROR))
         return NULL;
     char *id = elf_build_id(file.elf);
     elf_file_close(&file);
@@ -182,8 +181,7 @@ char *object_identify(const char *path)
 {
     char *id = build_id_of(path);
     struct buffer content = {0};
-    struct error ignored;
-    if (!id && file_read(path, SIZE_MAX / 2, &content, &ignored))
+    if (!id && file_read(path, SIZE_MAX / 2, &content, IGNORE_ERROR))
         id = xprintf("crc32:%08lx", crc32_z(0, (const Bytef *)content.data, content.size));
     buffer_free(&content);
     return id;

@@ -32,8 +32,7 @@ bool object_is_movable(const struct object *object);
 /* Whether neither it nor its debug file has more than the dynamic symbols. */
 bool object_is_stripped(const struct object *object);
 bool object_has_debug_info(struct object *object);
-/* False, with the cause and the remedy, if the address has debug information that cannot be read.
- */
+/* False, with the cause and the remedy, if the address's debug information cannot be read. */
 bool object_check_debug_info(struct object *object, uint64_t address, struct error *err);
 
 /* A part of the file that is loaded. */

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#define CENSUS_INTERVAL (50 * MILLISECOND)
+#define SCAN_INTERVAL (50 * MILLISECOND)
 
 static bool look(struct server *server)
 {
@@ -23,7 +23,7 @@ static void poll_server(void *context)
     const struct supervision *observers = &server->target->supervision;
     if (observers->poll)
         observers->poll(observers->context);
-    if (clock_now() - server->last_look_ns >= CENSUS_INTERVAL)
+    if (clock_now() - server->last_look_ns >= SCAN_INTERVAL)
         look(server);
 }
 

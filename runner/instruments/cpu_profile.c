@@ -38,9 +38,8 @@ static uint64_t kernel_tick_ns(void)
 static bool timer_can_serve(const char *name)
 {
     struct event event;
-    struct error ignored;
     return !name ||
-           (event_parse(name, &event, &ignored) && event_is_clock(&event) && !event.scoped);
+           (event_parse(name, &event, IGNORE_ERROR) && event_is_clock(&event) && !event.scoped);
 }
 
 static struct profiler *profiler_new(const struct sampling *sampling, struct error *err)

@@ -1,5 +1,4 @@
-/* A benchmark can write anywhere in its log, so no size or index that is read from it is trusted.
- */
+/* A benchmark can write anywhere in its log, so no size or index in it is trusted. */
 #include "runner/instruments/cpu_profile_log.h"
 
 #include <string.h>

@@ -34,12 +34,11 @@ static void row(struct checkup *out, const char *name, const char *format, ...)
 static size_t count_slots(const struct pmu *pmu)
 {
     struct event event;
-    struct error ignored;
     struct members members = {0};
-    event_parse("instructions", &event, &ignored);
+    event_parse("instructions", &event, IGNORE_ERROR);
     while (members.count < MAX_GROUP) {
         members.events[members.count++] = &event;
-        if (!pmu_fits(pmu, &members))
+        if (!pmu_counts(pmu, &members, NULL, IGNORE_ERROR))
             return members.count - 1;
     }
     return members.count;

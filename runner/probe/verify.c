@@ -78,13 +78,6 @@ static void set_text(char **field, const char *text)
     *field = xstrdup(text ? text : "");
 }
 
-static bool on_selected(void *context, const struct program *program,
-                        const struct selection *selection, struct error *err)
-{
-    (void)context, (void)program, (void)selection, (void)err;
-    return true;
-}
-
 static bool on_event(void *context, const struct run_event *event, struct error *err)
 {
     (void)err;
@@ -125,7 +118,7 @@ static bool measure(struct verifier *verifier, enum counter_source source, struc
     options.counters = (struct counter_options){.events = check->events, .source = source};
     verifier->answer->measured = NAN;
     bool ok = run_measure(&(struct run_subject){.program = verifier->program}, &options,
-                          &(struct run_listener){verifier, on_selected, on_event},
+                          &(struct run_listener){verifier, .event = on_event},
                           &verifier->found->notes, err) == INSTRUMENT_OK;
     free(pattern);
     return ok || error_wrap(err, "%s", check->loop);
@@ -167,8 +160,7 @@ static bool run_check(struct verifier *verifier, const struct check *check, stru
     return true;
 }
 
-/* Whether its functions, without what is inlined in them, are the tree's leaf, this, and the root.
- */
+/* Whether its functions, inlined ones aside, are the tree's leaf, `middle` and the root. */
 static bool is_path_through(const struct profile_sample *sample, const char *middle)
 {
     const char *const path[] = {"tree_leaf", middle, "BenchmarkTree"};

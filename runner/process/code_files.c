@@ -19,8 +19,6 @@
     "tclsh|env|exec|nice|nohup|timeout|taskset|numactl|chrt|setarch|stdbuf)*([0-9.])"
 #define NOT_AN_OPERAND "@(-*|+([0-9.,-])?([smh])|0x*|+([A-Za-z0-9_])=*)"
 
-enum { PROC_FILE_LIMIT = 16 << 20 };
-
 struct code_file {
     struct stat status;
     unsigned long checksum;
@@ -136,14 +134,10 @@ void code_files_free(struct code_files *files)
 
 static void read_words(pid_t pid, const char *name, struct strings *words)
 {
-    char *path = xprintf("/proc/%d/%s", pid, name);
-    struct buffer text = {0};
-    struct error ignored;
-    file_read(path, PROC_FILE_LIMIT, &text, &ignored);
+    struct buffer text = process_read(pid, name);
     for (size_t at = 0; at < text.size; at += strlen(text.data + at) + 1)
         strings_add(words, text.data + at);
     buffer_free(&text);
-    free(path);
 }
 
 /* By the name that it was started under, since its memory map hides symbolic links. */

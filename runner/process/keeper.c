@@ -7,8 +7,8 @@
 #include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "runner/process/process_tree.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -28,7 +28,7 @@ struct keeper {
 
 static struct hash keepers; /* by their children's ids */
 
-static void tell(int number)
+static void send_number(int number)
 {
     send(SOCKET_FD, &number, sizeof number, MSG_NOSIGNAL);
 }
@@ -45,7 +45,7 @@ static bool reap_orphans(pid_t child)
     }
 }
 
-static void wait_for_order(pid_t child)
+static void wait_for_close(pid_t child)
 {
     struct pollfd fds[] = {{SOCKET_FD, POLLIN, 0}, {ENDING_FD, POLLIN, 0}, {SIGNALS_FD, POLLIN, 0}};
     while (!fds[SOCKET_FD].revents && !fds[ENDING_FD].revents) {
@@ -53,7 +53,7 @@ static void wait_for_order(pid_t child)
         if (poll(fds, KEEPER_FDS, -1) > 0 && fds[SIGNALS_FD].revents &&
             read(SIGNALS_FD, &info, sizeof info) > 0 && reap_orphans(child)) {
             fds[SIGNALS_FD].fd = -1;
-            tell(0);
+            send_number(0);
         }
     }
 }
@@ -62,15 +62,12 @@ static void wait_for_order(pid_t child)
 static bool kill_children(void)
 {
     bool killed = false;
-    DIR *processes = opendir("/proc");
-    for (const struct dirent *entry; processes && (entry = readdir(processes));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        siginfo_t info;
-        if (pid > 0 && waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0)
-            killed |= kill(pid, SIGKILL) == 0;
-    }
-    if (processes)
-        closedir(processes);
+    size_t count;
+    pid_t *ids = process_list(&count);
+    for (size_t i = 0; i < count; i++)
+        if (waitid(P_PID, (id_t)ids[i], &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0)
+            killed |= kill(ids[i], SIGKILL) == 0;
+    free(ids);
     return killed;
 }
 
@@ -85,8 +82,8 @@ static _Noreturn void keep(pid_t child, int socket, int ending)
     dup2(ending, ENDING_FD);
     closefrom(SIGNALS_FD);
     signalfd(-1, &deaths, 0);
-    tell(child);
-    wait_for_order(child);
+    send_number(child);
+    wait_for_close(child);
 
     int status = 0;
     kill(-child, SIGKILL);
@@ -98,7 +95,7 @@ static _Noreturn void keep(pid_t child, int socket, int ending)
         if (reaped == 0)
             reaped = kill_children() ? wait(NULL) : -1;
     }
-    tell(status);
+    send_number(status);
     _exit(0);
 }
 
@@ -117,12 +114,12 @@ static void become_keeper(int socket, int ending)
         _exit(EXIT_FAILURE);
 }
 
-static bool hear(const struct keeper *keeper, int *number)
+static bool receive_number(const struct keeper *keeper, int *number)
 {
     return TEMP_FAILURE_RETRY(recv(keeper->socket, number, sizeof *number, 0)) == sizeof *number;
 }
 
-static void dismiss(const struct keeper *keeper)
+static void keeper_close(const struct keeper *keeper)
 {
     close(keeper->socket);
     if (keeper->pid > 0)
@@ -146,8 +143,8 @@ pid_t keeper_fork(void)
     sigprocmask(SIG_SETMASK, &before, NULL);
     close(ends[1]);
     pid_t child;
-    if (!hear(&keeper, &child)) {
-        dismiss(&keeper);
+    if (!receive_number(&keeper, &child)) {
+        keeper_close(&keeper);
         errno = EAGAIN;
         return -1;
     }
@@ -176,9 +173,9 @@ int keeper_end(pid_t child)
     if (!keeper)
         return status;
     shutdown(keeper->socket, SHUT_WR);
-    while (hear(keeper, &status))
+    while (receive_number(keeper, &status))
         continue;
-    dismiss(keeper);
+    keeper_close(keeper);
     hash_remove(&keepers, keeper);
     return status;
 }

@@ -46,8 +46,7 @@ enum linkage libraries_list(const char *program, const struct strings *env, stru
     char *real = realpath(program, NULL); /* as the kernel gives it for $ORIGIN */
     struct spawn spawn = {.argv = (char *[]){loader, "--list", real, NULL}, .env = env};
     struct buffer listing = {0};
-    struct error ignored;
-    bool ok = output_capture(spawn, &(struct supervision){0}, &listing, &ignored);
+    bool ok = output_capture(spawn, &(struct supervision){0}, &listing, IGNORE_ERROR);
     add_listed(ok ? listing.data : NULL, paths);
     buffer_free(&listing);
     free(real);

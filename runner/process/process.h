@@ -26,8 +26,7 @@ struct spawn {
 /* Returns after the exec, or -1. The child is its keeper's, so waitpid does not know it. */
 pid_t process_start(const struct spawn *spawn, struct error *err);
 
-/* Gives the child `grace_ns` to end by itself, kills all that is left, and returns its wait status.
- */
+/* Gives the child `grace_ns` to end, kills all that is left, and returns its wait status. */
 int process_stop(pid_t pid, uint64_t grace_ns);
 
 /* Such as "exited with status 3" or "killed by SIGSEGV (Segmentation fault)". */

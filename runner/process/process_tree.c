@@ -28,21 +28,19 @@ enum stat_field {
     STAT_FIELDS
 };
 
-/* Empty if the process is gone. The caller frees it. */
-static char *read_proc(pid_t pid, const char *name)
+struct buffer process_read(pid_t pid, const char *name)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
     struct buffer text = {0};
-    struct error ignored;
-    file_read(path, PROC_FILE_LIMIT, &text, &ignored);
+    file_read(path, PROC_FILE_LIMIT, &text, IGNORE_ERROR);
     buffer_puts(&text, "");
-    return buffer_take(&text);
+    return text;
 }
 
 static bool read_member(pid_t pid, struct tree_member *member)
 {
-    char *stat = read_proc(pid, "stat");
+    char *stat = process_read(pid, "stat").data;
     char *at = strrchr(stat, ')'); /* the name before it may hold anything */
     uint64_t fields[STAT_FIELDS] = {0};
     bool found = at && strlen(at) > strlen(") S");
@@ -77,8 +75,7 @@ uint64_t process_kernel_ns(pid_t pid)
     return member.kernel_ns;
 }
 
-/* For the caller to free. */
-static pid_t *list_processes(size_t *count)
+pid_t *process_list(size_t *count)
 {
     pid_t *ids = NULL;
     *count = 0;
@@ -107,24 +104,24 @@ static const struct tree_member *find_member(const struct process_tree *tree, pi
     return NULL;
 }
 
-static bool is_stranger(const struct process_tree *tree, pid_t pid)
+static bool is_outsider(const struct process_tree *tree, pid_t pid)
 {
-    return tree->stranger_count &&
-           bsearch(&pid, tree->strangers, tree->stranger_count, sizeof pid, compare_ids);
+    return tree->outsider_count &&
+           bsearch(&pid, tree->outsiders, tree->outsider_count, sizeof pid, compare_ids);
 }
 
 /*
- * Divides all processes into members and strangers. An orphan stays what it was. This process is no
+ * Divides all processes into members and outsiders. An orphan stays what it was. This process is no
  * member, even if the root started it.
  */
-static void take_census(const struct process_tree *before, struct process_tree *now)
+static void classify_processes(const struct process_tree *before, struct process_tree *now)
 {
     size_t id_count, open_count = 0;
-    pid_t *ids = list_processes(&id_count), self = getpid();
+    pid_t *ids = process_list(&id_count), self = getpid();
     struct tree_member *open = NULL, member;
     for (size_t i = 0; i < id_count; i++) {
-        if ((ids[i] == self && self != now->root) || is_stranger(before, ids[i]))
-            *ARRAY_PUSH(now->strangers, now->stranger_count) = ids[i];
+        if ((ids[i] == self && self != now->root) || is_outsider(before, ids[i]))
+            *ARRAY_PUSH(now->outsiders, now->outsider_count) = ids[i];
         else if (read_member(ids[i], &member))
             *ARRAY_PUSH(open, open_count) = member;
     }
@@ -143,8 +140,8 @@ static void take_census(const struct process_tree *before, struct process_tree *
         open_count -= settled;
     }
     for (size_t i = 0; i < open_count; i++)
-        *ARRAY_PUSH(now->strangers, now->stranger_count) = open[i].pid;
-    ARRAY_SORT(now->strangers, now->stranger_count, compare_ids);
+        *ARRAY_PUSH(now->outsiders, now->outsider_count) = open[i].pid;
+    ARRAY_SORT(now->outsiders, now->outsider_count, compare_ids);
     free(open);
     free(ids);
 }
@@ -179,7 +176,7 @@ static void add_up(const struct process_tree *before, struct process_tree *now)
 bool process_tree_update(struct process_tree *tree)
 {
     struct process_tree now = {.root = tree->root};
-    take_census(tree, &now);
+    classify_processes(tree, &now);
     add_up(tree, &now);
     const struct tree_member *root = find_member(&now, now.root);
     process_tree_free(tree);
@@ -190,13 +187,13 @@ bool process_tree_update(struct process_tree *tree)
 void process_tree_free(struct process_tree *tree)
 {
     free(tree->members);
-    free(tree->strangers);
+    free(tree->outsiders);
 }
 
 uint64_t process_peak_rss(pid_t pid)
 {
     static const char key[] = "\nVmHWM:";
-    char *status = read_proc(pid, "status");
+    char *status = process_read(pid, "status").data;
     const char *line = strstr(status, key);
     uint64_t kibibytes = line ? strtoull(line + strlen(key), NULL, 10) : 0;
     free(status);
@@ -205,7 +202,7 @@ uint64_t process_peak_rss(pid_t pid)
 
 void process_code_files(pid_t pid, struct strings *paths)
 {
-    char *maps = read_proc(pid, "maps");
+    char *maps = process_read(pid, "maps").data;
     for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
         char access[5];
         const char *file = strchr(line, '/');

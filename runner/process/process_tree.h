@@ -28,14 +28,18 @@ struct process_tree {
     struct spent spent;          /* by present and past members */
 
     struct spent departed;
-    pid_t *strangers; /* sorted: the other processes at the last update */
-    size_t stranger_count;
+    pid_t *outsiders; /* sorted: the other processes at the last update */
+    size_t outsider_count;
 };
 
 /* Looks again. Returns whether the root still runs. */
 bool process_tree_update(struct process_tree *tree);
 void process_tree_free(struct process_tree *tree);
 
+/* The ids of all processes, for the caller to free. */
+pid_t *process_list(size_t *count);
+/* A file in /proc/PID; empty if the process is gone. Its data is never NULL. */
+struct buffer process_read(pid_t pid, const char *name);
 /* The most that the process has had resident since its exec; 0 if it is gone. */
 uint64_t process_peak_rss(pid_t pid);
 

@@ -3,8 +3,7 @@
 
 #include "runner/instruments/instrument.h"
 
-/* Before a build: whether its program, at `output` or else as FILE.bin, would cost no other file.
- */
+/* Before a build: fails if its program, at `output` or FILE.bin, would replace another file. */
 enum instrument_status profiles_check_program(const struct profile_options *options,
                                               const char *output, struct error *err);
 

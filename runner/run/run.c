@@ -143,8 +143,10 @@ static enum instrument_status run_program(struct run *run, const struct program 
     for (size_t i = 0; i < program->count; i++)
         strings_add(&names, program->benchmarks[i].name);
     bool matches = select_names(&names, run->options, &selection, run->err);
+    const struct run_listener *listener = run->listener;
     bool ok = matches &&
-              run->listener->selected(run->listener->context, program, &selection, run->err) &&
+              (!listener->selected ||
+               listener->selected(listener->context, program, &selection, run->err)) &&
               (run->options->list || run_selection(run, program, &selection, keep_program, notes));
     free(selection.indexes);
     strings_free(&names);

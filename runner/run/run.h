@@ -1,5 +1,4 @@
-/* The policy of `run`, `exec` and `http`: each chosen benchmark, at each -cpu value, -count times.
- */
+/* The policy of `run`, `exec` and `http`: each benchmark, at each -cpu value, -count times. */
 #pragma once
 
 #include "runner/build/build.h"
@@ -23,7 +22,7 @@ struct run_event {
     size_t step, steps;
 };
 
-/* A callback that fails ends the run. */
+/* A callback that fails ends the run. `selected` may be NULL. */
 struct run_listener {
     void *context;
     bool (*selected)(void *context, const struct program *program,

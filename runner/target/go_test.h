@@ -3,7 +3,6 @@
 
 #include "runner/target/job.h"
 
-/* As program_new. Go names its sub-benchmarks only by running them, so each that matches runs once.
- */
+/* As program_new. Go names sub-benchmarks only by running them, so each match runs once. */
 struct program *go_program_new(const char *path, const struct strings *env,
                                const struct run_options *options, struct error *err);

@@ -60,9 +60,8 @@ static bool may_load_code(const struct buffer *bytes)
 /* Fails for a file that was cut short too: running that gives the better message. */
 static bool read_code(const char *path, struct buffer *bytes)
 {
-    struct error ignored;
     buffer_clear(bytes);
-    return file_content(path) == FILE_ELF && file_read(path, SIZE_MAX / 2, bytes, &ignored) &&
+    return file_content(path) == FILE_ELF && file_read(path, SIZE_MAX / 2, bytes, IGNORE_ERROR) &&
            bytes->size >= sizeof(Elf64_Ehdr) &&
            ((const Elf64_Ehdr *)bytes->data)->e_shoff <= bytes->size;
 }

@@ -15,8 +15,7 @@ enum counter_source { SOURCE_AUTO, SOURCE_PMU, SOURCE_MODEL };
 struct counter_options {
     const char *events; /* as typed; NULL if none were asked for */
     enum counter_source source;
-    bool
-        all_ops; /* the tracer counts as many ops as were timed, so that two sides count the same */
+    bool all_ops; /* the tracer counts as many ops as were timed, the same on two sides */
 };
 
 struct profile_options {

@@ -1,5 +1,4 @@
-/* The values of -param. Their combinations are numbered from 0, with the last one varying fastest.
- */
+/* The values of -param. Combinations are numbered from 0; the last parameter varies fastest. */
 #pragma once
 
 #include "base/buffer.h"

@@ -2,9 +2,8 @@
 #include "runner/target/program.h"
 
 #include "base/memory.h"
-#include "benchfmt/utf8.h"
+#include "benchfmt/name.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -31,25 +30,6 @@ void program_free(struct program *program)
     free(program);
 }
 
-static char *line_name(const char *typed)
-{
-    static const char prefix[] = "Benchmark";
-    struct buffer name = {0};
-    buffer_puts(&name, prefix);
-    if (starts_with(typed, prefix))
-        typed += strlen(prefix);
-    while (*typed) {
-        const char *start = typed;
-        uint32_t code = utf8_next(&typed);
-        if (code < ' ' || code == UTF8_INVALID || unicode_is_space(code))
-            buffer_puts(&name, "_");
-        else
-            buffer_append(&name, start, (size_t)(typed - start));
-    }
-    name.data[strlen(prefix)] = (char)toupper((unsigned char)name.data[strlen(prefix)]);
-    return buffer_take(&name);
-}
-
 struct program *program_new_single(const struct target_type *type, const void *details,
                                    const char *name)
 {
@@ -69,7 +49,9 @@ struct strings program_words(const struct program *program)
 
 void program_add_benchmark(struct program *program, const char *name)
 {
-    *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){.name = line_name(name)};
+    struct buffer whole = {0};
+    name_put(&whole, name + (starts_with(name, "Benchmark") ? strlen("Benchmark") : 0));
+    *ARRAY_PUSH(program->benchmarks, program->count) = (struct benchmark){.name = whole.data};
 }
 
 /* Not realpath: a program that is run through a link may go by the link's name. */

@@ -53,10 +53,7 @@ static bool nothing_matches(const struct strings *names, const struct run_option
 /* By the name alone, so that adding a benchmark moves no other to another shard. */
 static bool in_shard(const char *name, struct shard shard)
 {
-    uint64_t hash = 0;
-    for (; *name; name++)
-        hash = random_next(&(uint64_t){hash ^ (unsigned char)*name});
-    return !shard.count || hash % shard.count == shard.index - 1;
+    return !shard.count || random_hash(name) % shard.count == shard.index - 1;
 }
 
 static bool filter(const struct strings *names, const struct run_options *options,
@@ -81,21 +78,21 @@ static bool filter(const struct strings *names, const struct run_options *option
     return skipped < wanted || error_set(err, "-skip \"%s\" leaves nothing to run", options->skip);
 }
 
-struct ticket {
+struct shuffle_key {
     uint64_t draw;
     size_t index;
 };
 
 static int by_draw(const void *left, const void *right)
 {
-    const struct ticket *a = left, *b = right;
+    const struct shuffle_key *a = left, *b = right;
     return a->draw != b->draw ? ORDER(a->draw, b->draw) : ORDER(a->index, b->index);
 }
 
 /* As in Go, benchmarks of one top-level name stay together and in order. */
 static void shuffle(const struct strings *names, uint64_t seed, struct selection *selection)
 {
-    struct ticket *tickets = xcalloc(selection->count, sizeof *tickets);
+    struct shuffle_key *keys = xcalloc(selection->count, sizeof *keys);
     const char *previous = "";
     uint64_t draw = 0;
     for (size_t i = 0; i < selection->count; i++) {
@@ -104,12 +101,12 @@ static void shuffle(const struct strings *names, uint64_t seed, struct selection
         if (length != strcspn(previous, "/") || strncmp(name, previous, length) != 0)
             draw = random_next(&seed);
         previous = name;
-        tickets[i] = (struct ticket){draw, selection->indexes[i]};
+        keys[i] = (struct shuffle_key){draw, selection->indexes[i]};
     }
-    ARRAY_SORT(tickets, selection->count, by_draw);
+    ARRAY_SORT(keys, selection->count, by_draw);
     for (size_t i = 0; i < selection->count; i++)
-        selection->indexes[i] = tickets[i].index;
-    free(tickets);
+        selection->indexes[i] = keys[i].index;
+    free(keys);
 }
 
 bool select_names(const struct strings *names, const struct run_options *options,

@@ -106,6 +106,9 @@ TEST(bad_syntax_is_refused_with_its_cause)
         {"{}", "\"{}\" is no group"},
         {"{r1,}", "missing"},
         {"cpu/event=1,name=sec/", "other than ns, sec"},
+        {"cpu/event=1,name=MB/", "other units"},
+        {"cpu/event=1,name=user-ns/", "other units"},
+        {"cpu/event=1,name=failures/", "other units"},
         {"{topdown}", "its own group"},
         {"cycles:pp", "-profile-event"},
     };

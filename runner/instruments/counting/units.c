@@ -23,19 +23,10 @@ void units_add(const struct counter *counter, struct strings *units)
         strings_add_once(units, topdown_units[i]);
 }
 
-/* "a", "a and b", "a, b and c". */
-static void append_list(struct buffer *out, const struct strings *items)
-{
-    for (size_t i = 0; i < items->count; i++) {
-        const char *joint = i == 0 ? "" : i + 1 < items->count ? ", " : " and ";
-        buffer_printf(out, "%s%s", joint, items->items[i]);
-    }
-}
-
 void units_note_left_out(const struct strings *units, const char *why, struct notes *notes)
 {
     struct buffer list = {0};
-    append_list(&list, units);
+    strings_join(units, " and ", &list);
     if (units->count > 0)
         notes_add(notes, "%s %s left out: %s", buffer_text(&list), units->count > 1 ? "are" : "is",
                   why);
@@ -63,7 +54,7 @@ static void note_stand_ins(const struct plan *plan, const struct pmu *pmu, struc
         struct strings units = units_from(plan, stand_ins[i].origin, NULL);
         if (units.count > 0) {
             buffer_puts(&text, text.size > 0 ? "; " : "");
-            append_list(&text, &units);
+            strings_join(&units, " and ", &text);
             buffer_printf(&text, " from %s", stand_ins[i].how);
         }
         strings_free(&units);

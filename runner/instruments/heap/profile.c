@@ -54,8 +54,7 @@ static void add_site(struct profile *profile, struct code_map *map, pid_t pid, c
                        &(struct profile_sample){stack, depth, labels, COUNT_OF(labels), values});
 }
 
-/* While the worker is still at its loop: clean-up would change what is in use, and what is mapped.
- */
+/* Call while the worker is at its loop: clean-up would change what is in use and mapped. */
 static bool add_log(struct profile *profile, struct code_map *map, const struct heap_pass *pass,
                     struct error *err)
 {
