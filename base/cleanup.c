@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,10 +23,16 @@ static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static int janitor_socket = -1;
 static pid_t janitor, owner;
 
+/* A build may leave folders that even their owner cannot write to, as Go's module cache is. */
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
-    (void)status, (void)type, (void)walk;
-    remove(path);
+    (void)status, (void)type;
+    if (remove(path) != 0 && errno == EACCES && walk->level > 0) {
+        char *folder = xstrndup(path, (size_t)walk->base);
+        chmod(folder, S_IRWXU);
+        remove(path);
+        free(folder);
+    }
     return 0;
 }
 

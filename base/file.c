@@ -43,11 +43,14 @@ bool file_read(const char *path, size_t limit, struct buffer *into, struct error
     return ok;
 }
 
-char *file_on_path(const char *name)
+char *file_on_path(const char *name, const struct strings *env)
 {
     if (strchr(name, '/'))
         return access(name, X_OK) == 0 ? xstrdup(name) : NULL;
     const char *dirs = getenv("PATH");
+    for (size_t i = 0; env && i < env->count; i++)
+        if (starts_with(env->items[i], "PATH="))
+            dirs = env->items[i] + strlen("PATH=");
     for (const char *at = dirs ? dirs : "/bin:/usr/bin";; at++) {
         int length = (int)strcspn(at, ":");
         char *path = xprintf("%.*s%s%s", length, at, length ? "/" : "./", name);

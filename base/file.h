@@ -6,8 +6,11 @@
 /* Appends the file, or standard input for "-", and refuses one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct buffer *into, struct error *err);
 
-/* The file that execvp would run for this name, for the caller to free; else NULL and errno. */
-char *file_on_path(const char *name);
+/*
+ * The file that execvp would run for this name, for the caller to free; else NULL and errno. `env`
+ * has KEY=VALUE settings that replace ours, or is NULL.
+ */
+char *file_on_path(const char *name, const struct strings *env);
 
 /* FILE_NOTHING is absent or empty; FILE_SPECIAL is not a regular file, or is our own output. */
 enum file_content { FILE_NOTHING, FILE_SPECIAL, FILE_ELF, FILE_SCRIPT, FILE_OTHER };

@@ -1,173 +1,112 @@
-/* Leads the user's build into a checkout, and runs it there. */
+/* Runs the user's build in a checkout. */
 #include "runner/ab/revision.h"
 
 #include "base/cleanup.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/secrets.h"
+#include "runner/build/borrow.h"
 #include "runner/build/build.h"
 #include "runner/build/checkout.h"
 #include "runner/build/padding.h"
 #include "runner/process/output.h"
+#include "runner/target/target.h"
 
 #include <ctype.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BETWEEN_PATHS " \t\n'\"=,:;&|<>()"
-
 enum { SHOWN_OUTPUT = 64 << 10 };
 
 struct revision_build {
-    const struct repository *repository;
     const struct side_options *options;
     const struct run_options *run;
     struct revision *revision;
+    const struct redirect *redirect;
+    struct borrowing *borrowing;
+    uint64_t start_ns; /* by the clock of files */
+    int log_fd;        /* takes what the build prints */
     struct error *err;
 };
 
-/* Whether the text starts with that path, and not with a longer name. */
-static bool starts_with_path(const char *text, const char *path)
-{
-    return path && path[0] == '/' && path[1] && starts_with(text, path) &&
-           strchr("/" BETWEEN_PATHS, text[strlen(path)]);
-}
-
-/* The user's shell may have written out $PWD, and the build must not go there. Free the text. */
-static char *lead_in(const struct revision_build *builder, const char *text)
-{
-    const char *from[] = {builder->repository->root, getenv("PWD")};
-    const char *to[] = {builder->revision->root, builder->revision->folder};
-    size_t count = from[1] && file_same(from[1], ".") ? 2 : 1;
-    struct buffer out = {0};
-    for (bool in_path = false; *text;) {
-        size_t i = 0;
-        while (i < count && (in_path || !starts_with_path(text, from[i])))
-            i++;
-        in_path = (in_path || *text == '/' || *text == '.') && !strchr(BETWEEN_PATHS, *text);
-        buffer_append(&out, i < count ? to[i] : text, i < count ? strlen(to[i]) : 1);
-        text += i < count ? strlen(from[i]) : 1;
-    }
-    return buffer_take(&out);
-}
-
-/* Where a file of the work tree lies in the checkout; NULL if it is not inside the work tree. */
-static char *twin_of(const struct revision_build *builder, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    char *above = slash ? xstrndup(path, (size_t)(slash + 1 - path)) : xstrdup(".");
-    char *real = realpath(above, NULL), *twin = NULL;
-    const char *root = builder->repository->root;
-    if (real && starts_with(real, root) && strchr("/", real[strlen(root)]))
-        twin = xprintf("%s%s/%s", builder->revision->root, real + strlen(root), basename(path));
-    free(real);
-    free(above);
-    return twin;
-}
-
-static bool borrow(const struct revision_build *builder, const char *path)
-{
-    struct revision *revision = builder->revision;
-    struct stat status;
-    char *twin =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? twin_of(builder, path) : NULL;
-    char *real = twin && lstat(twin, &status) != 0 ? realpath(path, NULL) : NULL;
-    bool ok = !real || checkout_copy(real, twin, builder->err);
-    if (real && revision->commit)
-        notes_add(&revision->notes, "%s is taken from the work tree for a commit that lacks it.",
-                  path);
-    free(real);
-    free(twin);
-    return ok;
-}
-
-/* Any word of a command may name a file. What an earlier build left is never taken. */
-static bool borrow_named(const struct revision_build *builder, const char *text)
-{
-    char *copy = xstrdup(text ? text : ""), *rest = copy;
-    bool ok = true;
-    for (const char *word; ok && (word = strtok_r(rest, BETWEEN_PATHS, &rest));)
-        ok = file_is_built(word) || borrow(builder, word);
-    free(copy);
-    return ok;
-}
-
-static bool borrow_all(const struct revision_build *builder)
+static bool borrow_for_build(const struct revision_build *builder)
 {
     const struct side_options *options = builder->options;
-    bool ok = borrow_named(builder, options->build) &&
-              borrow_named(builder, options->command.prepare) &&
-              borrow_named(builder, options->commands.count ? options->commands.items[0] : NULL) &&
-              borrow_named(builder, options->cc.count ? options->cc.items[0] : NULL);
-    for (char *const *file = options->files; *file; file++)
-        ok = ok && (file_is_built(*file) && options->build ? true : borrow(builder, *file));
-    for (char *const *word = options->link_args; *word; word++)
-        ok = ok && (file_is_built(*word) && options->build ? true : borrow(builder, *word));
-    return ok;
+    struct borrowing *borrowing = builder->borrowing;
+    borrow_named(borrowing, options->build);
+    borrow_named(borrowing, options->cc.count ? options->cc.items[0] : NULL);
+    char *const *lists[] = {options->files, options->link_args};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (char *const *word = lists[i]; *word; word++)
+            if (!options->build || !file_is_built(*word))
+                borrow_path(borrowing, *word);
+    return borrowing->ok;
 }
 
-/* A file outside the work tree is the same for all revisions. */
-static char *place(const struct revision_build *builder, const char *word)
+/* It comes after the build, which may make any of these files itself. */
+static bool borrow_for_runs(const struct revision_build *builder, const struct strings *words)
 {
-    char *twin = twin_of(builder, word);
-    char *outside = twin || !starts_with(word, "..") ? NULL : realpath(word, NULL);
-    free(twin);
-    return outside ? outside : lead_in(builder, word);
+    const struct command_options *command = &builder->options->command;
+    struct borrowing *borrowing = builder->borrowing;
+    borrowing->with_folders = true;
+    struct strings texts = {0};
+    strings_extend(&texts, words);
+    if (command->prepare)
+        strings_add_all(&texts, (const char *[]){command->prepare, command->input, NULL});
+    for (size_t combination = 0; combination < params_combinations(&command->params); combination++)
+        for (size_t i = 0; i < texts.count; i++) {
+            char *filled = params_fill(&command->params, combination, texts.items[i]);
+            borrow_named(borrowing, filled);
+            free(filled);
+        }
+    strings_free(&texts);
+    return borrowing->ok;
 }
 
-/* Else both sides could load the library that the user has built in the work tree. */
-static void lead_search_path(const struct revision_build *builder, const char *name)
+static bool is_ours(const struct revision_build *builder, const char *path)
 {
-    const char *value = getenv(name);
-    char *copy = value && *value ? xstrdup(value) : NULL, *rest = copy;
-    struct buffer led = {0};
-    bool differs = false;
-    for (const char *entry; (entry = strsep(&rest, ":"));) {
-        char *inside = xprintf("%s/.", *entry ? entry : ".");
-        char *twin = twin_of(builder, inside);
-        if (twin)
-            buffer_printf(&led, "%.*s:", (int)strlen(twin) - 2, twin);
-        buffer_printf(&led, "%s%s", entry, rest ? ":" : "");
-        differs |= twin != NULL;
-        free(twin);
-        free(inside);
-    }
-    if (differs)
-        strings_adopt(&builder->revision->env, xprintf("%s=%s", name, led.data));
-    buffer_free(&led);
-    free(copy);
+    char *real = realpath(path, NULL);
+    bool ours = real && starts_with(real, builder->revision->scratch);
+    free(real);
+    return ours;
 }
 
-static void show_output(const struct revision_build *builder, int fd)
+/* The other side's build would replace it. */
+static bool check_not_shared(const struct revision_build *builder, const char *path)
 {
-    struct buffer text = {0};
-    output_tail(fd, SHOWN_OUTPUT, &text);
-    char *masked = secrets_mask_message(buffer_text(&text));
-    if (*masked && builder->run->echo)
-        builder->run->echo(masked);
-    free(masked);
-    buffer_free(&text);
+    struct stat status;
+    if (!builder->options->build || !path || is_ours(builder, path) || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || !(status.st_mode & S_IXUSR) ||
+        (uint64_t)status.st_ctim.tv_sec * SECOND + (uint64_t)status.st_ctim.tv_nsec <
+            builder->start_ns)
+        return true;
+    return error_set(builder->err,
+                     "-build wrote %s outside the checkout, so both sides would run the same "
+                     "program; build it at a relative path",
+                     path);
 }
 
-static bool run_script(const struct revision_build *builder, struct strings *env)
+/* With `links`, each program that it links is also linked there at the other offsets. */
+static bool run_script(const struct revision_build *builder, char **links)
 {
     const struct revision *revision = builder->revision;
-    int fd = output_open(builder->err);
-    if (fd < 0)
-        return false;
-    char *script = lead_in(builder, builder->options->build),
-         *label = xprintf("building %s", revision->name);
+    if (!builder->options->build)
+        return true;
+    struct strings env = {0};
+    strings_extend(&env, &revision->env);
+    strings_adopt(&env, xprintf("TMPDIR=%s", revision->scratch));
+    char *script = redirect_text(builder->redirect, builder->options->build);
+    char *label = xprintf("building %s", revision->name);
     char *masked = secrets_mask(builder->options->build);
-    strings_adopt(env, xprintf("TMPDIR=%s", revision->scratch));
     struct supervision supervision = {.progress = builder->run->progress, .label = label};
-    bool ok = shell_run(script, (struct spawn){.env = env, .folder = revision->folder}, fd,
-                        &supervision, builder->err);
-    if (builder->run->verbose || (!ok && !interrupt_signal()))
-        show_output(builder, fd);
+    bool ok = (!links || (*links = padding_prepare(&env, builder->err))) &&
+              shell_run(script, (struct spawn){.env = &env, .folder = revision->folder},
+                        builder->log_fd, &supervision, builder->err);
     if (!ok)
         error_prepend(builder->err, "%s", masked);
-    close(fd);
+    strings_free(&env);
     free(masked);
     free(label);
     free(script);
@@ -175,29 +114,30 @@ static bool run_script(const struct revision_build *builder, struct strings *env
 }
 
 /* The compiler's flags have paths from the working directory. */
-static struct program *compile(const struct revision_build *builder)
+static bool build_sources(const struct revision_build *builder)
 {
     const struct side_options *options = builder->options;
+    struct revision *revision = builder->revision;
     struct strings files = {0}, link_args = {0};
     for (char *const *file = options->files; *file; file++)
-        strings_adopt(&files, place(builder, *file));
+        strings_adopt(&files, redirect_word(builder->redirect, *file));
     for (char *const *word = options->link_args; *word; word++)
-        strings_adopt(&link_args, place(builder, *word));
-    char *cc = options->cc.count ? lead_in(builder, options->cc.items[0]) : NULL;
-    char *output = xprintf("%s/bench", builder->revision->scratch);
+        strings_adopt(&link_args, redirect_word(builder->redirect, *word));
+    char *cc = options->cc.count ? redirect_text(builder->redirect, options->cc.items[0]) : NULL;
+    char *output = xprintf("%s/bench", revision->scratch);
     struct build build = {cc,
                           files.items,
                           link_args.count ? link_args.items : options->link_args,
                           output,
                           .padded = !builder->run->list,
-                          .echo = builder->run->verbose ? builder->run->echo : NULL};
-    struct program *program = NULL;
+                          .echo = builder->run->verbose ? builder->run->echo : NULL,
+                          .log_fd = builder->log_fd};
     int home = open(".", O_PATH | O_CLOEXEC);
-    if (home < 0 || chdir(builder->revision->folder) != 0)
-        error_format_errno(builder->err, "cannot enter %s", builder->revision->folder);
+    if (home < 0 || chdir(revision->folder) != 0)
+        error_format_errno(builder->err, "cannot enter %s", revision->folder);
     else
-        program =
-            build_program(&build, &builder->revision->env, builder->run->timeout_ns, builder->err);
+        revision->program =
+            build_program(&build, &revision->env, builder->run->timeout_ns, builder->err);
     if (home >= 0 && fchdir(home) != 0)
         abort();
     close(home);
@@ -205,58 +145,92 @@ static struct program *compile(const struct revision_build *builder)
     free(cc);
     strings_free(&files);
     strings_free(&link_args);
-    return program;
+    return revision->program != NULL;
 }
 
-static char *binary_path(const struct revision_build *builder)
+static bool build_binary(const struct revision_build *builder, char **links)
 {
-    char *placed = place(builder, builder->options->files[0]);
-    char *path = *placed == '/' ? xstrdup(placed)
-                                : xprintf("%s/%s", builder->revision->folder,
-                                          placed + (starts_with(placed, "./") ? 2 : 0));
-    free(placed);
-    return path;
-}
-
-static struct program *build_binary(const struct revision_build *builder)
-{
-    struct strings env = {0};
-    struct program *program = NULL;
-    char *path = binary_path(builder), *links = padding_prepare(&env, builder->err);
-    if (starts_with(path, builder->revision->root) && !strstr(path, "/../") && file_is_built(path))
+    struct revision *revision = builder->revision;
+    const char *name = builder->options->files[0];
+    char *path = redirect_path(builder->redirect, name);
+    if (is_ours(builder, path) && file_is_built(path))
         unlink(path); /* one that was committed would look up to date */
-    if (links && run_script(builder, &env)) {
-        if (access(path, F_OK) != 0)
-            error_format(builder->err, "-build did not make %s", builder->options->files[0]);
-        else
-            program = program_open(path, &builder->revision->env, builder->run, builder->err);
-    }
-    if (program)
-        padding_collect(links, program);
-    remove_tree(links);
-    free(links);
     free(path);
-    strings_free(&env);
-    return program;
+    if (!run_script(builder, links))
+        return false;
+    path = redirect_path(builder->redirect, name);
+    if (access(path, F_OK) != 0)
+        error_format(builder->err, "-build did not make %s", name);
+    else if (check_not_shared(builder, path))
+        revision->program = program_open(path, &revision->env, builder->run, builder->err);
+    if (revision->program && revision->program->type->has_harness)
+        padding_collect(*links, revision->program->path, &revision->program->padded);
+    free(path);
+    return revision->program != NULL;
 }
 
-static bool build(const struct revision_build *builder)
+/* That is right for an interpreter in .venv, but not for the program under test. */
+static void note_if_in_work_tree(const struct revision_build *builder, const char *path)
+{
+    char *real = is_ours(builder, path) ? NULL : realpath(path, NULL);
+    char *twin = real ? redirect_twin(builder->redirect, real) : NULL;
+    if (twin)
+        notes_warn(&builder->revision->notes,
+                   "%s runs the work tree's own %s, as its checkout has no such program.",
+                   builder->revision->name, real);
+    free(twin);
+    free(real);
+}
+
+/* -prepare may build the program anew, and its other links would then be stale. */
+static bool build_command(const struct revision_build *builder, char **links)
 {
     const struct side_options *options = builder->options;
     struct revision *revision = builder->revision;
-    bool compiles = options->file_count && build_takes(options->files[0]);
-    lead_search_path(builder, "LD_LIBRARY_PATH");
-    lead_search_path(builder, "PYTHONPATH");
-    if (options->file_count && !compiles)
-        return (revision->program = build_binary(builder)) != NULL;
-    struct strings env = {0};
-    bool ok = !options->build || run_script(builder, &env);
-    strings_free(&env);
-    if (compiles)
-        return ok && (revision->program = compile(builder));
-    revision->command = lead_in(builder, options->commands.items[0]);
-    revision->prepare =
-        options->command.prepare ? lead_in(builder, options->command.prepare) : NULL;
+    struct strings words = {0};
+    bool ok = split_words("-cmd", options->commands.items[0], &words, builder->err) &&
+              run_script(builder, options->command.prepare ? NULL : links) &&
+              borrow_for_runs(builder, &words);
+    for (size_t i = 0; ok && i < words.count; i++) {
+        char *path = redirect_program(builder->redirect, words.items[i], &revision->env);
+        ok = check_not_shared(builder, path);
+        if (i == 0 && path && !options->command.prepare)
+            note_if_in_work_tree(builder, path);
+        if (ok && i == 0 && path && *links)
+            padding_collect(*links, path, &revision->padded);
+        free(path);
+    }
+    strings_free(&words);
+    return ok;
+}
+
+static void show_log(const struct revision_build *builder)
+{
+    struct buffer text = {0};
+    output_tail(builder->log_fd, SHOWN_OUTPUT, &text);
+    char *masked = secrets_mask_message(buffer_text(&text));
+    if (*masked && builder->run->echo)
+        builder->run->echo(masked);
+    free(masked);
+    buffer_free(&text);
+}
+
+static bool build(struct revision_build *builder)
+{
+    const struct side_options *options = builder->options;
+    if ((builder->log_fd = output_open(builder->err)) < 0)
+        return false;
+    redirect_search_paths(builder->redirect, &builder->revision->env);
+    builder->start_ns = clock_read(CLOCK_REALTIME_COARSE);
+    char *links = NULL;
+    bool ok = !options->file_count             ? build_command(builder, &links)
+              : build_takes(options->files[0]) ? run_script(builder, NULL) && build_sources(builder)
+                                               : build_binary(builder, &links);
+    if (builder->run->verbose || (!ok && !interrupt_signal()))
+        show_log(builder);
+    close(builder->log_fd);
+    remove_tree(links);
+    free(links);
     return ok;
 }
 
@@ -278,13 +252,19 @@ struct revision *revision_open(const struct repository *repository, const char *
     if (!scratch)
         return NULL;
     struct revision *revision = xcalloc(1, sizeof *revision);
-    *revision = (struct revision){xstrdup(name), commit ? xstrdup(commit) : NULL, scratch,
-                                  .root = checkout_root(repository, scratch)};
+    *revision =
+        (struct revision){xstrdup(name), commit ? xstrdup(commit) : NULL, scratch,
+                          xstrdup(repository->root), .root = checkout_root(repository, scratch)};
     revision->folder = xprintf("%s/%s", revision->root, repository->prefix);
     revision->folder[strlen(revision->folder) - 1] = '\0';
-    struct revision_build builder = {repository, options, run, revision, err};
-    if (checkout_make(repository, commit, revision->root, &revision->notes, err) &&
-        folder_make(revision->folder, err) && borrow_all(&builder) && build(&builder))
+    revision->redirect = (struct redirect){revision->work_tree, revision->root, revision->folder};
+    struct borrowing borrowing = {&revision->redirect, .ok = true, .err = err};
+    struct revision_build builder = {options,    run,       revision, &revision->redirect,
+                                     &borrowing, .err = err};
+    bool ok = checkout_make(repository, commit, revision->root, &revision->notes, err) &&
+              folder_make(revision->folder, err) && borrow_for_build(&builder) && build(&builder);
+    borrow_end(&borrowing, commit ? &revision->notes : NULL);
+    if (ok)
         return revision;
     error_prepend(err, "cannot build %s", name);
     for (size_t i = 0; i < revision->notes.count; i++)
@@ -301,12 +281,12 @@ void revision_close(struct revision *revision)
     remove_tree(revision->scratch);
     notes_free(&revision->notes);
     strings_free(&revision->env);
+    strings_free(&revision->padded);
     free(revision->name);
     free(revision->commit);
     free(revision->scratch);
+    free(revision->work_tree);
     free(revision->root);
     free(revision->folder);
-    free(revision->command);
-    free(revision->prepare);
     free(revision);
 }

@@ -3,18 +3,20 @@
 
 #include "runner/ab/options.h"
 #include "runner/build/git.h"
+#include "runner/process/redirect.h"
 #include "runner/target/program.h"
 
 struct revision {
     char *name;              /* for labels and messages */
     char *commit;            /* NULL for the work tree */
     char *scratch;           /* the temporary folder around all of it */
+    char *work_tree;         /* the root of the user's */
     char *root;              /* of the checkout */
     char *folder;            /* the checkout's twin of our working directory */
     struct program *program; /* NULL under -cmd */
-    char *command;           /* under -cmd: with its paths led into the checkout */
-    char *prepare;           /* the same, or NULL */
-    struct strings env;      /* for what runs: search paths, led into the checkout too */
+    struct strings padded;   /* under -cmd: the other links of its program, if -build made it */
+    struct redirect redirect;
+    struct strings env; /* for what runs: search paths, led into the checkout too */
     struct notes notes;
 };
 

@@ -155,17 +155,13 @@ static bool open_commands(struct sides *sides, int count, const struct side_opti
     for (int side = OLD; ok && side < count; side++) {
         const struct revision *revision = revision_of(sides, side, options);
         struct side_command *own = &commands[side];
-        ok = split_words("-cmd", revision ? revision->command : command_text(side, options),
-                         &own->words, err);
-        own->options = options->command;
-        own->options.prepare = revision ? revision->prepare : own->options.prepare;
-        own->line = (struct command_line){own->words.items,
-                                          1,
-                                          &own->options,
-                                          revision ? revision->folder : NULL,
-                                          commands[OLD].line.in_fd,
-                                          OUTPUT_ON_FAILURE};
-        char *name = ok ? command_usual_name(own->words.items, &own->options.params) : xstrdup("");
+        ok = split_words("-cmd", command_text(side, options), &own->words, err);
+        own->line =
+            (struct command_line){own->words.items,         1,
+                                  &options->command,        revision ? &revision->redirect : NULL,
+                                  commands[OLD].line.in_fd, OUTPUT_ON_FAILURE};
+        char *name =
+            ok ? command_usual_name(own->words.items, &options->command.params) : xstrdup("");
         strings_add_once(&names, name);
         free(name);
     }
@@ -236,6 +232,7 @@ bool sides_open(struct sides *sides, const struct side_options *options,
         if (revision) {
             notes_extend(&sides->notes, &revision->notes);
             sides->programs[side]->checkout = revision->root;
+            strings_extend(&sides->programs[side]->padded, &revision->padded);
         }
     }
     return true;

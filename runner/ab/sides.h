@@ -17,7 +17,6 @@ struct sides {
     struct revision *revisions[SIDES];
     struct side_command {
         struct strings words;
-        struct command_options options;
         struct command_line line;
     } commands[SIDES];
 };

@@ -197,13 +197,16 @@ static char *output_path(const struct build *build, struct error *err)
 }
 
 /* A compiler that is killed leaves its temporary files, so they get a folder that goes with us. */
-static bool compile(const struct strings *command, struct strings *env, struct error *err)
+static bool compile(const struct strings *command, struct strings *env, int log_fd,
+                    struct error *err)
 {
     char *folder = temp_dir_new(err);
     if (!folder)
         return false;
     strings_adopt(env, xprintf("TMPDIR=%s", folder));
-    bool ok = process_run(&(struct spawn){.argv = command->items, .env = env}, err);
+    bool ok = process_run(
+        &(struct spawn){.argv = command->items, .env = env, .out_fd = log_fd, .err_fd = log_fd},
+        err);
     remove_tree(folder);
     free(folder);
     return ok;
@@ -219,7 +222,7 @@ struct program *build_program(const struct build *build, const struct strings *e
     if (output && (links || !build->padded) && compose(build, output, &command, err)) {
         if (build->echo)
             show(build, &command);
-        if (compile(&command, &build_env, err))
+        if (compile(&command, &build_env, build->log_fd, err))
             program = program_new(output, NULL, env, timeout_ns, err);
         else
             error_prepend(err, "cannot build %s", build->files[0]);
@@ -227,7 +230,7 @@ struct program *build_program(const struct build *build, const struct strings *e
     if (program)
         program->build_command = secrets_mask(build->cc ? build->cc : DEFAULT_CC);
     if (program && links)
-        padding_collect(links, program);
+        padding_collect(links, program->path, &program->padded);
     remove_tree(links);
     free(links);
     strings_free(&build_env);

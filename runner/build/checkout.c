@@ -40,6 +40,11 @@ bool file_is_built(const char *path)
     return archive || file_content(path) == FILE_ELF;
 }
 
+bool folder_is_built(const char *path)
+{
+    return has_file(path, "CMakeCache.txt") || has_file(path, "meson-private");
+}
+
 static bool copy_bytes(const char *from, const char *to, const struct stat *status)
 {
     int in = open(from, O_RDONLY | O_CLOEXEC);
@@ -212,14 +217,13 @@ static bool add_commit(const struct repository *source, const char *commit,
     return ok;
 }
 
-/* Such a folder holds paths into the user's tree, where a build would then go. */
 static bool is_in_build_folder(const char *root, const char *path)
 {
     char *folder = xprintf("%s/%s", root, path);
     bool found = !strcmp(basename(path), "CMakeCache.txt");
     for (char *slash; !found && (slash = strrchr(folder, '/')) > folder + strlen(root);) {
         *slash = '\0';
-        found = has_file(folder, "CMakeCache.txt") || has_file(folder, "meson-private");
+        found = folder_is_built(folder);
     }
     free(folder);
     return found;

@@ -18,3 +18,6 @@ bool checkout_copy(const char *from, const char *to, struct error *err);
 
 /* Whether a compiler or an archiver made the file. */
 bool file_is_built(const char *path);
+/* Whether CMake or Meson made the folder. It has paths into the user's tree, which a build follows.
+ */
+bool folder_is_built(const char *path);

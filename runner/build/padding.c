@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "pprof/symbols/object.h"
 #include "runner/process/install.h"
-#include "runner/target/target.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -28,37 +27,38 @@ char *padding_prepare(struct strings *env, struct error *err)
 }
 
 /* Beside the program, `$ORIGIN` and paths from /proc/self/exe lead where they do for it. */
-static bool place_link(const char *links, unsigned bytes, struct program *program)
+static bool place_link(const char *links, unsigned bytes, const char *program,
+                       struct strings *padded)
 {
-    const char *name = strrchr(program->path, '/') + 1;
+    const char *name = strrchr(program, '/') + 1;
     char *source = xprintf("%s/%u", links, bytes);
-    char *path = xprintf("%.*s.%s+%u.%d", (int)(name - program->path), program->path, name, bytes,
-                         (int)getpid());
+    char *path =
+        xprintf("%.*s.%s+%u.%d", (int)(name - program), program, name, bytes, (int)getpid());
     struct buffer content = {0};
     struct error ignored;
     cleanup_add_path(path);
     bool ok = file_read(source, SIZE_MAX / 2, &content, &ignored) &&
               file_write(path, content.data, content.size, &ignored) && chmod(path, S_IRWXU) == 0;
     if (ok)
-        strings_add(&program->padded, path);
+        strings_add(padded, path);
     buffer_free(&content);
     free(source);
     free(path);
     return ok;
 }
 
-void padding_collect(const char *folder, struct program *program)
+void padding_collect(const char *folder, const char *program, struct strings *padded)
 {
-    char *id = program->type->has_harness ? object_identify(program->path) : NULL;
+    char *id = object_identify(program);
     DIR *entries = id ? opendir(folder) : NULL;
-    for (struct dirent *entry; entries && !program->padded.count && (entry = readdir(entries));) {
+    for (struct dirent *entry; entries && !padded->count && (entry = readdir(entries));) {
         char *links = xprintf("%s/%s", folder, entry->d_name), *plain = xprintf("%s/0", links);
         char *own_id = *entry->d_name == '.' ? NULL : object_identify(plain);
         bool ok = own_id && strcmp(own_id, id) == 0;
         for (unsigned link = 1; ok && link <= PADDED_LINKS; link++)
-            ok = place_link(links, link * PADDING_STEP, program);
+            ok = place_link(links, link * PADDING_STEP, program, padded);
         if (!ok)
-            strings_free(&program->padded);
+            strings_free(padded);
         free(own_id);
         free(plain);
         free(links);

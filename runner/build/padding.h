@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "runner/target/program.h"
+#include "base/buffer.h"
 
 enum { PADDING_STEP = 16, PADDED_LINKS = 3 };
 
@@ -15,7 +15,7 @@ enum { PADDING_STEP = 16, PADDED_LINKS = 3 };
 char *padding_prepare(struct strings *env, struct error *err);
 
 /*
- * After the build: fills `program->padded`, even if the program was since moved or stripped. That
- * stays empty if the program was not linked in this build, or not through gcc or clang.
+ * After the build: adds their paths to `padded`, even if the program was since moved or stripped.
+ * That stays empty if the program was not linked in this build, or not through gcc or clang.
  */
-void padding_collect(const char *folder, struct program *program);
+void padding_collect(const char *folder, const char *program, struct strings *padded);

@@ -83,7 +83,7 @@ static void add_command(struct code_files *files, char *const *words, const stru
             continue;
         if (written && strings_has(written, basename(*words)))
             break;
-        char *found = file_on_path(*words);
+        char *found = file_on_path(*words, env);
         if (is_operand)
             add_program(files, *words, &whole_env);
         if (found)

@@ -66,7 +66,7 @@ static _Noreturn void become(const struct spawn *spawn, int gate)
     for (size_t i = 0; spawn->env && i < spawn->env->count; i++)
         putenv(spawn->env->items[i]);
     /* Not execvp, which would hand a damaged program to the shell as a script. */
-    const char *path = enter(spawn->folder) ? file_on_path(spawn->argv[0]) : NULL;
+    const char *path = enter(spawn->folder) ? file_on_path(spawn->argv[0], NULL) : NULL;
     if (path && redirect(spawn)) {
         restore_inherited();
         execv(path, spawn->argv);

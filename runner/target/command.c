@@ -38,14 +38,19 @@ struct command_usage {
     uint64_t user_ns, major_faults, peak_rss_bytes, failed_ops;
 };
 
-static pid_t start_launcher(const struct spawn *command, int socket, struct error *err)
+static const char *folder_of(const struct command_line *command)
 {
-    const char *name = command->argv[0];
-    char *placed = command->folder && *name != '/' && strchr(name, '/')
-                       ? xprintf("%s/%s", command->folder, name)
-                       : xstrdup(name);
-    char *program = file_on_path(placed);
-    free(placed);
+    return command->redirect ? command->redirect->folder : NULL;
+}
+
+/* A job that has a path runs that link of the program. */
+static pid_t start_launcher(const struct target *target, const struct spawn *command, int socket,
+                            struct error *err)
+{
+    const struct command_state *state = target->state;
+    const char *link = target->job.program->path;
+    char *program = link ? xstrdup(link)
+                         : redirect_program(state->line->redirect, command->argv[0], command->env);
     if (!program) {
         error_format_errno(err, "cannot be run");
         return -1;
@@ -100,7 +105,7 @@ static bool launch(struct target *target, const struct spawn *spawn, struct outc
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return error_errno(err, "cannot make a socket");
-    pid_t launcher = start_launcher(spawn, ends[1], err);
+    pid_t launcher = start_launcher(target, spawn, ends[1], err);
     close(ends[1]);
     bool ok = launcher > 0 && await_outcome(target, ends[0], outcome, err);
     if (launcher > 0)
@@ -118,7 +123,7 @@ static bool clear_log(const struct command_state *state, struct error *err)
 static bool prepare(struct target *target, struct error *err)
 {
     const struct command_state *state = target->state;
-    struct spawn spawn = {.env = &target->job.program->env, .folder = state->line->folder};
+    struct spawn spawn = {.env = &target->job.program->env, .folder = folder_of(state->line)};
     struct supervision each_run = target->supervision;
     each_run.poll = NULL;
     if (!state->prepare ||
@@ -136,7 +141,7 @@ static bool run_once(struct target *target, struct spawn spawn, struct outcome *
     spawn.in_fd = state->line->in_fd;
     spawn.out_fd = state->out_fd;
     spawn.err_fd = logged ? state->log_fd : 0;
-    spawn.folder = state->line->folder;
+    spawn.folder = folder_of(state->line);
     if (!prepare(target, err) || !clear_log(state, err) ||
         (state->input && !input_open(state->input, &spawn.in_fd, NULL, err)))
         return false;
@@ -222,7 +227,7 @@ static void fill_words(const struct command_line *command, size_t combination,
     for (char *const *word = command->argv; *word; word++) {
         char *filled = params_fill(&command->options->params, combination, *word);
         if (*filled || !**word || word == command->argv)
-            strings_add(words, filled);
+            strings_adopt(words, redirect_word(command->redirect, filled));
         free(filled);
     }
 }
@@ -245,10 +250,16 @@ static bool open_command(struct target *target, struct error *err)
     struct command_state *state = target->state = xcalloc(1, sizeof *state);
     state->line = command;
     fill_words(command, combination, &state->argv);
-    if (options->prepare)
-        state->prepare = params_fill_shell(&options->params, combination, options->prepare);
-    if (input_varies(options))
-        state->input = params_fill(&options->params, combination, options->input);
+    if (options->prepare) {
+        char *filled = params_fill_shell(&options->params, combination, options->prepare);
+        state->prepare = redirect_text(command->redirect, filled);
+        free(filled);
+    }
+    if (input_varies(options)) { /* it lies in the checkout if -prepare may make it there */
+        char *filled = params_fill(&options->params, combination, options->input);
+        state->input = redirect_path(options->prepare ? command->redirect : NULL, filled);
+        free(filled);
+    }
     if (command->output != OUTPUT_SHOWN)
         state->out_fd = state->sink_fd = open(SINK, O_WRONLY | O_CLOEXEC);
     if (state->sink_fd < 0)
@@ -364,7 +375,7 @@ struct program *command_program_new(const struct command_line *command, const ch
     if (env)
         strings_extend(&program->env, env);
     /* -prepare may build the program anew, and a checkout is ours alone. */
-    if (!options->prepare && !command->folder)
+    if (!options->prepare && !command->redirect)
         program->code = code_files_new(NULL, NULL);
     for (size_t i = 0; i < params_combinations(&options->params); i++) {
         struct strings words = {0};

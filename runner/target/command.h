@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/notes.h"
+#include "runner/process/redirect.h"
 #include "runner/target/params.h"
 #include "runner/target/program.h"
 
@@ -22,8 +23,8 @@ struct command_line {
     char *const *argv; /* with the parameters' marks */
     uint64_t ops;      /* in one run */
     const struct command_options *options;
-    const char *folder; /* where it and -prepare run; NULL for ours */
-    int in_fd;          /* from command_input_open */
+    const struct redirect *redirect; /* into the checkout where it and -prepare run; or NULL */
+    int in_fd;                       /* from command_input_open */
     enum command_output output;
 };
 

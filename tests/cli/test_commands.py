@@ -84,6 +84,13 @@ class TwoCommands(Commands):
         (found,) = json.loads(cperf("ab", *QUICK, *words).stdout)["benchmarks"]
         self.assertEqual((found["old"], found["new"]), ("n=1", "n=2"))
 
+    def test_each_side_finds_the_program_on_its_own_path(self):
+        for side in ("old", "new"):
+            self.write(f"{side}/tool", f"#!/bin/sh\necho {side} >>log\n").chmod(0o755)
+        words = ["-old-env", "PATH=old", "-new-env", "PATH=new"]
+        cperf("ab", *QUICK, "-cmd", "tool", *words, cwd=self.dir)
+        self.assertEqual(set(self.log()), {"old", "new"})
+
     def test_secrets_are_masked(self):
         words = ["-prepare", ": --token=s3cr3tone; false", "-param", "password=s3cr3ttwo"]
         for more, status in ((words[2:], 0), (words, 1)):

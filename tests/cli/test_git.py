@@ -144,7 +144,94 @@ class Sides(Git):
         )
 
 
+class Command(Git):
+    """The committed tool prints `old`. The work tree's, which the user has built, prints `new`."""
+
+    def setUp(self):
+        super().setUp()
+        self.log = self.dir / "log"
+        self.write("my project/.gitignore", "tool\n")
+        self.write("my project/tool.sh", f'#!/bin/sh\necho old $(cat "$@") >>{self.log}\n')
+        self.commit()
+        self.write("my project/tool.sh", f'#!/bin/sh\necho new $(cat "$@") >>{self.log}\n')
+        run("install", "tool.sh", "tool", cwd=self.repo)
+
+    def printed(self, *words, build="install tool.sh tool", **options):
+        self.log.write_text("")
+        done = self.ab("-git", "HEAD", "-build", build, "-benchtime", "1x", *words, **options)
+        self.assertNotIn("tool is taken", done.stderr)
+        return sorted(set(self.log.read_text().splitlines()))
+
+    def test_each_side_runs_its_own_build_however_that_is_named(self):
+        (self.dir / "link").symlink_to(self.repo / "tool")
+        (self.dir / "project").symlink_to(self.repo)
+        on_path = {"PATH": f"{self.repo}:{os.environ['PATH']}"}
+        for command, env in [
+            ('"$PWD"/tool', {"PWD": self.repo}),
+            ("~/'my project'/tool", {"HOME": self.dir}),
+            ("""sh -c '"$HOME/my project/tool"'""", {"HOME": self.dir}),
+            ("tool", on_path),
+            ("sh -c tool", on_path),
+            (self.dir / "link", {}),
+            (f"env {self.dir}/project/tool", {}),
+        ]:
+            self.assertEqual(self.printed("-cmd", command, env=env), ["new", "old"], command)
+
+    def test_a_target_that_the_user_has_built_is_made_again(self):
+        self.write("my project/tool.mk", "tool: tool.sh\n\tinstall tool.sh tool\n")
+        os.utime(self.repo / "tool", (2**32, 2**32))
+        self.assertEqual(
+            self.printed("-cmd", "./tool", build="make -f tool.mk tool"), ["new", "old"]
+        )
+
+    def test_a_program_that_only_the_work_tree_has_gets_a_warning(self):
+        run("install", "/bin/true", self.repo / "mine")
+        on_path = {"PATH": f"{self.repo}:{os.environ['PATH']}"}
+        done = self.ab("-git", "HEAD", "-cmd", "mine", "-benchtime", "1x", env=on_path)
+        self.assertRegex(done.stderr, r"HEAD .* runs the work tree's own .*/my project/mine")
+
+    def test_a_build_beside_the_checkout_is_used_and_one_elsewhere_refused(self):
+        run("install", "tool.sh", "../tool", cwd=self.repo)
+        seen = self.printed("-cmd", "../tool", build="install tool.sh ../tool")
+        self.assertEqual(seen, ["new", "old"])
+        shared = self.dir / "shared"
+        for words in (["-cmd", shared], ["-cmd", f"env {shared}"], [shared]):
+            done = self.ab("-git", "HEAD", "-build", f"install tool.sh {shared}", *words, status=1)
+            self.assertIn("both sides would run the same program", done.stderr)
+
+    def test_both_sides_get_input_that_the_commit_lacks(self):
+        for name in ("outside", "my project/a b.txt", "my project/data/deep/file"):
+            self.write(name, "input")
+        for words in (
+            ["./tool ../outside"],
+            ["./tool *.txt"],
+            ["./tool {file}", "-param", "file=a b.txt,../outside"],
+            ["sh -c './tool $(find data -type f)'"],
+            ["./tool", "-stdin", "made", "-prepare", "echo input >made"],
+            ["./tool", "-stdin", "a b.txt", "-prepare", "true"],
+        ):
+            self.assertEqual(self.printed("-cmd", *words), ["new input", "old input"], words)
+
+    def test_a_program_that_the_build_links_runs_at_four_offsets(self):
+        body = f'fprintf(fopen("{self.log}", "a"), "%lu\\n", (long)main % 64ul);'
+        self.write("my project/where.c", f"#include <stdio.h>\nint main() {{ {body} }}")
+        seen = self.printed("-cmd", "./where", "-count", 4, build="gcc -O2 -o where where.c")
+        self.assertEqual(seen, ["0", "16", "32", "48"])
+
+
 class Mishaps(Git):
+    def test_a_compilers_warnings_are_shown_only_on_request(self):
+        self.commit("100;\n#warning mind_this\nint other")
+        words = ["-git", "HEAD", "bench.c", "work.c"]
+        self.assertNotIn("mind_this", self.ab(*words).stderr)
+        self.assertIn("mind_this", self.ab("-v", *words).stderr)
+
+    def test_folders_that_a_build_protects_are_removed_too(self):
+        words = ["-git", "HEAD", "-build", "mkdir -p a/b; chmod -R a-w a", *SHOW]
+        as_user = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+        run(*as_user, CPERF, "ab", *QUICK, *words, cwd=self.repo, env=self.env)
+        self.assertEqual(list(self.temporary.iterdir()), [])
+
     def test_a_failed_build_shows_its_output(self):
         self.commit("no_such_name")
         self.set_steps(100)
