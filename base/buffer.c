@@ -125,7 +125,7 @@ bool strings_has(const struct strings *list, const char *text)
 void strings_join(const struct strings *list, const char *last, struct buffer *out)
 {
     for (size_t i = 0; i < list->count; i++)
-        buffer_printf(out, "%s%s", i == 0 ? "" : i + 1 < list->count ? ", " : last, list->items[i]);
+        buffer_printf(out, "%s%s", list_separator(i, list->count, last), list->items[i]);
 }
 
 void strings_free(struct strings *list)

@@ -50,3 +50,9 @@ bool strings_has(const struct strings *list, const char *text);
 /* Appends "a, b, c", with `last` in place of the last comma and blank. */
 void strings_join(const struct strings *list, const char *last, struct buffer *out);
 void strings_free(struct strings *list);
+
+/* What goes before an item of such a list. */
+static inline const char *list_separator(size_t index, size_t count, const char *last)
+{
+    return index == 0 ? "" : index + 1 < count ? ", " : last;
+}

@@ -2,6 +2,7 @@
 #include "cli/ab_output.h"
 #include "cli/commands.h"
 #include "cli/common/console.h"
+#include "cli/measure.h"
 #include "report/comment/paired_comment.h"
 #include "report/paired_report.h"
 
@@ -28,7 +29,7 @@ static int measure_and_report(struct ab_command_state *state)
             ? ab_measure(&state->request.options, &listener, &state->run, &err)
             : INSTRUMENT_FAILED;
     if (status != INSTRUMENT_OK)
-        return ab_output_error(&ab_command, status, &err);
+        return measure_failed(&ab_command, status, &err);
     struct buffer report = {0};
     if (state->request.format == &format_markdown) {
         struct comment comment = {0};

@@ -33,10 +33,9 @@ bool ab_output_start(const struct ab_request *request, struct error *err)
 bool ab_output_latest(const struct ab_request *request, const struct paired_run *run,
                       struct buffer *text, struct error *err)
 {
-    struct error reported_at_the_end;
     console_notes(&run->notes);
     console_notes(&run->comparisons[run->count - 1].notes);
-    save(request->save, run, &reported_at_the_end);
+    save(request->save, run, IGNORE_ERROR); /* ab_output_end reports it */
     bool ok = !text->size || console_write(text, err);
     buffer_free(text);
     return ok;
@@ -63,12 +62,4 @@ int ab_output_end(const struct command *command, const struct ab_request *reques
     if (interrupt_signal())
         cleanup_raise(interrupt_signal());
     return status;
-}
-
-int ab_output_error(const struct command *command, enum instrument_status status,
-                    const struct error *err)
-{
-    console_clear();
-    return status == INSTRUMENT_MISUSED ? command_misused(command, "%s", err->text)
-                                        : command_failed(command, err);
 }

@@ -17,7 +17,3 @@ bool ab_output_latest(const struct ab_request *request, const struct paired_run 
  */
 int ab_output_end(const struct command *command, const struct ab_request *request,
                   const struct paired_run *run, struct buffer *report);
-
-/* After any other. */
-int ab_output_error(const struct command *command, enum instrument_status status,
-                    const struct error *err);

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/common/console.h"
 #include "cli/explain.h"
+#include "cli/measure.h"
 #include "report/bisect_report.h"
 
 static void print_step(const struct bisection *bisection)
@@ -23,7 +24,7 @@ static int search_and_report(struct explain_request *state, struct bisect *bisec
         explain_start(state, &err) ? bisect_search(bisect, &state->request.options, &listener, &err)
                                    : INSTRUMENT_FAILED;
     if (status != INSTRUMENT_OK) {
-        int exit_status = ab_output_error(&bisect_command, status, &err);
+        int exit_status = measure_failed(&bisect_command, status, &err);
         if (interrupt_signal())
             cleanup_raise(interrupt_signal());
         return exit_status;

@@ -1,4 +1,4 @@
-/* The subcommands. Each is defined in the file or folder of its name. */
+/* The subcommands. Each is defined in the file of its name. */
 #pragma once
 
 #include "cli/common/flags.h"

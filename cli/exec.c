@@ -1,6 +1,5 @@
 /* `cperf exec`: a whole command, measured as a benchmark is. */
 #include "cli/commands.h"
-#include "cli/common/command_flags.h"
 #include "cli/common/console.h"
 #include "cli/common/run_flags.h"
 #include "cli/common/values.h"

@@ -7,6 +7,7 @@
 #include "cli/common/console.h"
 #include "cli/common/outputs.h"
 #include "cli/common/values.h"
+#include "cli/measure.h"
 #include "report/bisect_report.h"
 #include "report/comment/explain_comment.h"
 #include "report/explain_report.h"
@@ -98,7 +99,7 @@ int explain_and_report(struct explain_request *state, const struct ab_options *o
         options ? explain_sides(options, &listener, &state->run, &state->report, &err)
                 : INSTRUMENT_OK;
     if (status != INSTRUMENT_OK)
-        return ab_output_error(state->command, status, &err);
+        return measure_failed(state->command, status, &err);
     if (state->bisection) {
         bisection_conclude(state->bisection, &state->run);
         notes_extend(&state->run.notes, &state->bisection->notes);

@@ -114,7 +114,13 @@ int command_measure(const struct command *command, const struct run_subject *sub
     header_free(&printer.header);
     results_file_free(&printer.file);
     buffer_free(&printer.out);
-    return status == INSTRUMENT_OK       ? EXIT_FINE
-           : status == INSTRUMENT_FAILED ? command_failed(command, &err)
-                                         : command_misused(command, "%s", err.text);
+    return status == INSTRUMENT_OK ? EXIT_FINE : measure_failed(command, status, &err);
+}
+
+int measure_failed(const struct command *command, enum instrument_status status,
+                   const struct error *err)
+{
+    console_clear();
+    return status == INSTRUMENT_MISUSED ? command_misused(command, "%s", err->text)
+                                        : command_failed(command, err);
 }

@@ -7,3 +7,6 @@
 /* Returns the exit status. */
 int command_measure(const struct command *command, const struct run_subject *subject,
                     const struct run_options *options);
+/* Prints the error of any status but INSTRUMENT_OK, and returns the exit status. */
+int measure_failed(const struct command *command, enum instrument_status status,
+                   const struct error *err);

@@ -10,7 +10,7 @@ _cperf_values() {
     SOURCE) grep -owE 'auto|pmu|model' <<< "$2" ;;
     EVENT*)
         "$1" events 2> /dev/null | awk 'NR > 1 && /^[^ ]/ { print $1 }'
-        [[ $argument != *,* ]] || grep -owE 'default|cache|branch|none' <<< "$2"
+        [[ $argument != *,* ]] || grep -owE 'default|cache|branch|topdown|none' <<< "$2"
         ;;
     REV*) git for-each-ref --format='%(refname:short)' 2> /dev/null ;;
     *'|'*) tr '|' '\n' <<< "$argument" | grep -x '[a-z]*' ;;

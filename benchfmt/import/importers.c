@@ -17,13 +17,13 @@ static const struct importer importers[] = {
 const struct importer *importer_find(const char *name, struct error *err)
 {
     struct suggestions near = {.typed = name};
-    error_format(err, "\"%s\" is not", name);
+    error_format(err, "\"%s\" is not ", name);
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
         if (strcmp(name, importers[i].name) == 0)
             return &importers[i];
         suggestions_offer(&near, importers[i].name);
-        const char *joint = i == 0 ? "" : i + 1 < COUNT_OF(importers) ? "," : " or";
-        error_format(err, "%s%s %s", err->text, joint, importers[i].name);
+        error_format(err, "%s%s%s", err->text, list_separator(i, COUNT_OF(importers), " or "),
+                     importers[i].name);
     }
     suggestions_append(&near, err);
     return NULL;

@@ -1,7 +1,6 @@
 /* The flags of a paired comparison. */
 #include "cli/common/ab_flags.h"
 
-#include "cli/common/command_flags.h"
 #include "cli/common/outputs.h"
 #include "cli/common/run_flags.h"
 #include "cli/common/values.h"

@@ -1,4 +1,4 @@
-/* The runner's flag tables, and the parsers of their values. */
+/* The flag tables that several commands share, and the parsers of their values. */
 #include "cli/common/run_flags.h"
 
 #include "base/clock.h"
@@ -7,6 +7,8 @@
 #include "cli/common/outputs.h"
 #include "cli/common/values.h"
 #include "harness/protocol.h"
+#include "runner/process/input.h"
+#include "runner/target/command.h"
 #include "runner/target/pattern.h"
 
 #include <sched.h>
@@ -166,5 +168,20 @@ const struct flag cpu_profile_flags[] = {
      "samples a second (default 1000)"},
     {"profile-event", "EVENT", flag_text, offsetof(struct profile_options, event),
      "the event to sample (default: cycles with a PMU, else cpu-clock)"},
+    {0},
+};
+
+#define COMMAND(field) offsetof(struct command_options, field)
+
+const struct flag command_flags[] = {
+    {"stdin", "FILE", flag_text, COMMAND(input), INPUT_FLAG_HELP},
+    {"prepare", "COMMAND", flag_text, COMMAND(prepare),
+     "run this in sh before each run of a command, unmeasured"},
+    {"param", "NAME=A,B", params_parse, COMMAND(params),
+     "measure with each value in place of {NAME}; several flags give all combinations"},
+    {"ignore-failure", NULL, flag_bool, COMMAND(ignore_failure),
+     "measure runs of a command that fail too, and report their share as failures/op"},
+    {"name", "NAME", flag_text, COMMAND(name),
+     "name a command's results BenchmarkNAME (default Exec/ and the program's name)"},
     {0},
 };

@@ -1,4 +1,4 @@
-/* The flags that commands share with `cperf run`. */
+/* The flags that the commands that measure share. */
 #pragma once
 
 #include "cli/common/flags.h"
@@ -8,6 +8,7 @@ extern const struct flag runner_flags[];        /* into struct run_options */
 extern const struct flag counter_flags[];       /* into struct counter_options */
 extern const struct flag cpu_profile_flags[];   /* into struct profile_options */
 extern const struct flag count_profile_flags[]; /* likewise */
+extern const struct flag command_flags[];       /* into struct command_options */
 
 flag_parser flag_benchtime; /* struct benchtime */
 

@@ -192,7 +192,7 @@ static bool take_name(struct event *event, char *name, struct error *err)
     return true;
 }
 
-/* Keeps all terms but the name. */
+/* Keeps the terms that say what to count. */
 static bool take_terms(struct event *event, char *terms, struct error *err)
 {
     struct buffer kept = {0};
@@ -201,14 +201,23 @@ static bool take_terms(struct event *event, char *terms, struct error *err)
         char *term = strsep(&terms, ",");
         if (starts_with(term, "name="))
             ok = take_name(event, term + strlen("name="), err);
-        else
+        else if (!starts_with(term, "period="))
             buffer_printf(&kept, "%s%s", kept.size ? "," : "", term);
     }
     SET_TEXT(event->terms, buffer_text(&kept));
     buffer_free(&kept);
-    return ok && (*event->terms || error_set(err, "no term says what to count"));
+    return ok;
 }
 
+static bool encode_generic(const char *name, struct event *event)
+{
+    if (!catalog_encode(name, &event->attr))
+        return false;
+    event->spelling = event->attr.type == PERF_TYPE_RAW ? SPELT_RAW : SPELT_GENERIC;
+    return true;
+}
+
+/* As in perf, a generic event may stand in the PMU's place: cycles/name=c/. */
 static bool encode_slashed(char *text, const struct strings *pmus, struct event *event,
                            struct error *err)
 {
@@ -218,7 +227,15 @@ static bool encode_slashed(char *text, const struct strings *pmus, struct event 
         return error_set(err, "the closing slash of PMU/term=value,.../ is missing");
     if (*text)
         return refuse_modifier(err);
-    return take_terms(event, terms, err) && encode_in(event, pmu, pmus, err);
+    if (!take_terms(event, terms, err))
+        return false;
+    if (!strings_has(pmus, pmu) && encode_generic(pmu, event))
+        return !*event->terms || error_set(err,
+                                           "%s takes only name= and period=; other terms follow a "
+                                           "PMU, as in cpu/event=0x3c,cmask=1/",
+                                           pmu);
+    return *event->terms ? encode_in(event, pmu, pmus, err)
+                         : error_set(err, "no term says what to count");
 }
 
 static bool encode_name(const char *name, const struct strings *pmus, struct event *event,
@@ -239,10 +256,8 @@ static bool encode_name(const char *name, const struct strings *pmus, struct eve
 
 static bool encode(char *bare, struct event *event, struct error *err)
 {
-    if (catalog_encode(bare, &event->attr)) {
-        event->spelling = event->attr.type == PERF_TYPE_RAW ? SPELT_RAW : SPELT_GENERIC;
+    if (encode_generic(bare, event))
         return true;
-    }
     struct strings pmus = {0};
     sysfs_list(&pmus);
     bool ok = strchr(bare, '/') ? encode_slashed(bare, &pmus, event, err)

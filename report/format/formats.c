@@ -18,7 +18,7 @@ static bool parse(const char *text, bool with_data, const struct report_format *
             continue;
         if (strcmp(text, formats[i]->name) == 0)
             *format = formats[i];
-        buffer_puts(&names, i == 0 ? "" : i + 1 < COUNT_OF(formats) ? ", " : " or ");
+        buffer_puts(&names, list_separator(i, COUNT_OF(formats), " or "));
         buffer_puts(&names, formats[i]->name);
     }
     bool ok = *format || error_set(err, "expected %s", names.data);

@@ -96,6 +96,11 @@ class Completion(Case):
         for command in manual.commands():
             self.assertEqual(completions(f"{command} -"), list(manual.flags(command)))
 
+    def test_every_set_of_events_is_offered(self):
+        self.assertLessEqual(
+            {"default", "cache", "branch", "topdown", "none"}, set(completions("ab -counters "))
+        )
+
     def test_values_are_offered_and_the_rest_is_left_to_bash(self):
         for line, offered in {
             "ab --prec": ["--precision"],

@@ -71,6 +71,9 @@ TEST(modifiers_follow_the_closing_slash_and_a_name_replaces_all)
     assert_int_equal(event.attr.precise_ip, 2);
     event = assert_encoding("cpu/event=0x3c/:uk", 4, 0x3c, 0);
     assert_string_equal(event_scope(&event), "user+kernel");
+    event = assert_encoding("branches/name=b,period=9/k", PERF_TYPE_HARDWARE, 4, 0);
+    assert_string_equal(event.name, "b");
+    assert_string_equal(event_scope(&event), "kernel");
 }
 
 TEST(commas_between_slashes_or_braces_do_not_split_the_list)
@@ -95,6 +98,7 @@ TEST(bad_syntax_is_refused_with_its_cause)
         {"cpu/config=0x10000000000000000/", "takes a number"},
         {"cpu/event=1,,umask=1/", "no term or event \"\""},
         {"cpu/event=1,cycles", "closing slash"},
+        {"cycles/cmask=1/", "cycles takes only name= and period="},
         {"cpu//", "no term says"},
         {"cpu/event=1/x", "bad modifier"},
         {"cpus/event=1/", "no PMU named \"cpus\"; it has cpu, software, msr, power"},

@@ -44,7 +44,11 @@ class Encodings(support.Case):
         )
 
     def test_this_machines_events(self):
-        for event in "software/config=2/", "software/config=0x5,name=minor/u":
+        for event in (
+            "software/config=2/",
+            "software/config=0x5,name=minor/u",
+            "page-faults/name=pf/u",
+        ):
             self.check(event)
         if (DEVICES / "msr/events/tsc").exists():
             for event in "msr/tsc/", "tsc", "msr/event=0x04/":
