@@ -38,10 +38,9 @@ static void read_source(struct code_column *column, const char *path, const stru
     column->source_path = path;
     buffer_clear(&column->source);
     struct stat source, binary;
-    struct error ignored;
     if (*path == '/' && stat(path, &source) == 0 && S_ISREG(source.st_mode) &&
         stat(object_path(routine->object), &binary) == 0 && source.st_mtime <= binary.st_mtime &&
-        !file_read(path, MAX_SOURCE_BYTES, &column->source, &ignored))
+        !file_read(path, MAX_SOURCE_BYTES, &column->source, IGNORE_ERROR))
         buffer_clear(&column->source);
 }
 

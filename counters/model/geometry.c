@@ -11,10 +11,9 @@ const struct geometry geometry_fixed = {{{64, 8}, {1024, 16}, {8192, 16}}};
 /* Empty if the kernel does not give it. */
 static const char *attribute(const char *folder, int index, const char *name, struct buffer *text)
 {
-    struct error ignored;
     char *path = xprintf("%s/index%d/%s", folder, index, name);
     buffer_clear(text);
-    if (!file_read(path, MAX_ATTRIBUTE, text, &ignored))
+    if (!file_read(path, MAX_ATTRIBUTE, text, IGNORE_ERROR))
         buffer_clear(text);
     free(path);
     return buffer_text(text);

@@ -57,7 +57,8 @@ void group_close(struct group *group)
     errno = errnum;
 }
 
-bool group_read(const struct group *group, struct reading *reading)
+/* False if the kernel gave less than the whole group. */
+static bool group_read(const struct group *group, struct reading *reading)
 {
     size_t size = (READING_HEADER_WORDS + group->count) * sizeof(uint64_t);
     return kernel_read(group->fds[0], reading, sizeof *reading) == (ssize_t)size;

@@ -40,9 +40,6 @@ struct reading {
 
 enum { READING_HEADER_WORDS = 3 };
 
-/* False if the kernel gave less than the whole group. */
-bool group_read(const struct group *group, struct reading *reading);
-
 /* Whether the group was on the PMU all the time. If not, its counts are of no use. */
 bool reading_is_whole(const struct reading *rise);
 

@@ -38,12 +38,11 @@ static void add_events_for(struct ab *ab, const char *unit)
     const char *per = strrchr(unit, '/');
     char *name = xstrndup(unit, per && strcmp(per, "/op") == 0 ? (size_t)(per - unit) : 0);
     struct event event;
-    struct error ignored;
     if (strcmp(unit, "insn/cycle") == 0)
         add_events(ab, "cycles,instructions");
     else if (unit_is_share(unit))
         add_events(ab, "topdown");
-    else if (*name && event_parse(name, &event, &ignored))
+    else if (*name && event_parse(name, &event, IGNORE_ERROR))
         add_events(ab, name);
     free(name);
 }

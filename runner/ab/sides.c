@@ -88,12 +88,11 @@ bool sides_check(const struct side_options *options, struct error *err)
 
 bool sides_name_one(const struct side_options *options)
 {
-    struct error ignored;
     bool one = is_source(options)
                    ? options->cc.count < SIDES
                    : program_count(options) == 1 && !options->cc.count && !*options->link_args;
     return one && !options->column && !options->env[OLD].count && !options->env[NEW].count &&
-           !options->git && !options->build && check_commands(options, &ignored);
+           !options->git && !options->build && check_commands(options, IGNORE_ERROR);
 }
 
 static struct program *open_again(const struct program *built, const struct strings *env,

@@ -130,8 +130,7 @@ static bool read_tree(const struct repository *source, const char *commit,
 
 static bool has_commit(const struct repository *repository, const char *commit)
 {
-    struct error ignored;
-    return git_run(repository, GIT("cat-file", "-e", commit), NULL, &ignored);
+    return git_run(repository, GIT("cat-file", "-e", commit), NULL, IGNORE_ERROR);
 }
 
 /* Its name in .gitmodules, under which git keeps it even after it was moved or removed. */
@@ -139,11 +138,10 @@ static char *submodule_store(const struct repository *source, const struct repos
                              const char *path)
 {
     struct buffer keys = {0};
-    struct error ignored;
     git_run(own,
             GIT("config", "-f", ".gitmodules", "-z", "--name-only", "--fixed-value", "--get-regexp",
                 "^submodule\\..*\\.path$", path),
-            &keys, &ignored);
+            &keys, IGNORE_ERROR);
     const char *name = keys.size ? keys.data + strlen("submodule.") : path;
     char *store = xprintf("%s/modules/%.*s", source->git_dir,
                           (int)(strlen(name) - (keys.size ? strlen(".path") : 0)), name);

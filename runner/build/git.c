@@ -89,9 +89,8 @@ bool repository_open(struct repository *repository, struct error *err)
 
 bool repository_open_inner(struct repository *repository, const char *root, const char *git_path)
 {
-    struct error ignored;
     *repository = (struct repository){xstrdup(root), xstrdup(""), .git_dir = xstrdup(git_path)};
-    repository->common = git_folder(repository, "--git-common-dir", &ignored);
+    repository->common = git_folder(repository, "--git-common-dir", IGNORE_ERROR);
     return repository->common != NULL;
 }
 
@@ -147,10 +146,10 @@ static char *git_resolve(const struct repository *repository, const char *revisi
 
 char *git_show(const struct repository *repository, const char *commit, const char *format)
 {
-    struct error ignored;
     char *option = xprintf("--format=%s", format);
-    char *text = git_line(
-        repository, GIT("rev-list", "-1", "--no-commit-header", option, commit, "--"), &ignored);
+    char *text =
+        git_line(repository, GIT("rev-list", "-1", "--no-commit-header", option, commit, "--"),
+                 IGNORE_ERROR);
     free(option);
     return text ? text : xstrdup(commit);
 }
@@ -213,10 +212,9 @@ void git_range_free(struct git_range *range)
 
 char *git_describe_head(void)
 {
-    struct error ignored;
-    char *head = git_line(NULL, GIT("rev-parse", "--verify", "HEAD"), &ignored);
+    char *head = git_line(NULL, GIT("rev-parse", "--verify", "HEAD"), IGNORE_ERROR);
     char *changes =
-        head ? git_line(NULL, GIT("status", "--porcelain", "--untracked-files=no"), &ignored)
+        head ? git_line(NULL, GIT("status", "--porcelain", "--untracked-files=no"), IGNORE_ERROR)
              : NULL;
     char *text = changes ? xprintf("%s%s", head, *changes ? "-dirty" : "") : NULL;
     free(changes);

@@ -35,10 +35,10 @@ static bool place_link(const char *links, unsigned bytes, const char *program,
     char *path =
         xprintf("%.*s.%s+%u.%d", (int)(name - program), program, name, bytes, (int)getpid());
     struct buffer content = {0};
-    struct error ignored;
     cleanup_add_path(path);
-    bool ok = file_read(source, SIZE_MAX / 2, &content, &ignored) &&
-              file_write(path, content.data, content.size, &ignored) && chmod(path, S_IRWXU) == 0;
+    bool ok = file_read(source, SIZE_MAX / 2, &content, IGNORE_ERROR) &&
+              file_write(path, content.data, content.size, IGNORE_ERROR) &&
+              chmod(path, S_IRWXU) == 0;
     if (ok)
         strings_add(padded, path);
     buffer_free(&content);

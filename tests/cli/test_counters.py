@@ -72,6 +72,10 @@ class WithoutPmu(support.Case):
         self.assertEqual(set(only_values(done)), ALWAYS)
         self.assertRegex(done.stderr, "x/op, frontend-bound-percent, .* left out: .* no PMU")
 
+    def test_a_stand_in_takes_the_name_of_its_event(self):
+        done = run("-bench Nops100$ -counters cycles,cycles/name=c/", refuse=errno.ENOENT)
+        self.assertEqual(set(only_values(done)), ALWAYS | {"est-cycles/op", "est-c/op"})
+
     def test_without_ptrace_the_rest_still_prints(self):
         done = run(
             "-bench Nops100 -counters cycles,instructions",

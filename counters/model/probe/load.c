@@ -39,10 +39,9 @@ static uint32_t cpu_identity(const struct geometry *geometry)
     __get_cpuid(1, &words[3][0], &unused, &words[3][2], &words[3][3]);
 
     struct buffer facts = {0};
-    struct error ignored;
     buffer_append(&facts, words, sizeof words);
     buffer_append(&facts, geometry, sizeof *geometry);
-    (void)file_read(HUGE_PAGES, PAGE_BYTES, &facts, &ignored);
+    (void)file_read(HUGE_PAGES, PAGE_BYTES, &facts, IGNORE_ERROR);
     uint32_t identity = add_to_sum(0, facts.data, facts.size);
     buffer_free(&facts);
     return identity;
@@ -66,9 +65,8 @@ static char *cache_path(uint32_t identity)
 static bool read_kept(const char *path, uint32_t identity, struct core_constants *constants)
 {
     struct buffer bytes = {0};
-    struct error ignored;
     struct kept_constants kept;
-    bool whole = file_read(path, sizeof kept, &bytes, &ignored) && bytes.size == sizeof kept;
+    bool whole = file_read(path, sizeof kept, &bytes, IGNORE_ERROR) && bytes.size == sizeof kept;
     if (whole)
         memcpy(&kept, bytes.data, sizeof kept);
     buffer_free(&bytes);
@@ -85,10 +83,9 @@ static void write_kept(char *path, uint32_t identity, const struct core_constant
         mkdir(path, 0700);
         *slash = '/';
     }
-    struct error ignored;
     struct kept_constants kept = {*constants, 0};
     kept.checksum = checksum_of(&kept.constants, identity);
-    (void)file_write(path, &kept, sizeof kept, &ignored);
+    (void)file_write(path, &kept, sizeof kept, IGNORE_ERROR);
 }
 
 /*

@@ -27,9 +27,8 @@ bool tracee_has_ended(pid_t tid)
 {
     char path[64];
     struct buffer status = {0};
-    struct error ignored;
     snprintf(path, sizeof path, "/proc/%d/status", tid);
-    bool ended = !file_read(path, STATUS_LIMIT, &status, &ignored) ||
+    bool ended = !file_read(path, STATUS_LIMIT, &status, IGNORE_ERROR) ||
                  strstr(buffer_text(&status), "\nState:\tZ") ||
                  strstr(buffer_text(&status), "\nState:\tX");
     buffer_free(&status);

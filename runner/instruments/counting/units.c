@@ -8,8 +8,8 @@
 char *unit_new(const struct counter *counter)
 {
     const struct event *event = &counter->event;
-    if (counter->origin == FROM_CLOCK)
-        return xstrdup("est-cycles/op"); /* never with :u, for it takes in the kernel */
+    if (counter->origin == FROM_CLOCK) /* never with :u, for it takes in the kernel */
+        return xprintf("est-%s/op", event->renamed ? event->name : "cycles");
     bool exact = event_is(event, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
     return xprintf("%s%s%s%s/op", counter->origin == FROM_TRACER && !exact ? "sim-" : "",
                    event->name, *event->unit ? "-" : "", event->unit);
@@ -17,8 +17,11 @@ char *unit_new(const struct counter *counter)
 
 void units_add(const struct counter *counter, struct strings *units)
 {
-    if (counter->role == ROLE_UNIT)
-        strings_adopt(units, unit_new(counter));
+    if (counter->role == ROLE_UNIT) {
+        char *unit = unit_new(counter);
+        strings_add_once(units, unit);
+        free(unit);
+    }
     for (size_t i = 0; counter->role == ROLE_TOPDOWN && i < TOPDOWN_SHARES; i++)
         strings_add_once(units, topdown_units[i]);
 }
