@@ -124,10 +124,10 @@ TEST(a_name_does_not_displace_a_unit_of_the_result)
     fake_skylake();
     struct result result = {0};
     struct buffer sources = {0};
-    result_set(&result, "user-ns/op", 5);
-    count_running("cpu/event=0xc0,name=user-ns/", fake.affinity, 0, &result, &sources);
-    assert_true(value_of(&result, "user-ns/op") == 5);
-    assert_contains(result.notes.items[0].text, "name=user-ns is left out");
+    result_set(&result, "own/op", 5);
+    count_running("cpu/event=0xc0,name=own/", fake.affinity, 0, &result, &sources);
+    assert_true(value_of(&result, "own/op") == 5);
+    assert_contains(result.notes.items[0].text, "name=own is left out");
     result_free(&result);
     buffer_free(&sources);
 }
