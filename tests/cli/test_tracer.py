@@ -49,6 +49,10 @@ class Unchanged(TracerCase):
             with self.subTest(case):
                 self.trace("", program("signals"), case)
 
+    def test_generated_code_runs_with_the_alignment_check_flag_set(self):
+        for options in ("", "log"):
+            self.trace(options, program("code"), "alignment_check")
+
     def test_a_cache_that_fills_under_running_threads_loses_no_count(self):
         binary = program("processes")
         report = self.trace("small log", binary, "much_code")

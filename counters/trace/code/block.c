@@ -86,21 +86,24 @@ static struct code_block *add_block(struct translation *t)
     return block;
 }
 
-/* Traps unless the original bytes are still those that were translated. */
+/*
+ * Traps unless the original bytes are still those that were translated. The loads are aligned,
+ * since the program may have set the alignment check flag, as the JVM does to identify the CPU.
+ */
 static void emit_comparison(struct translation *t, const struct trace_block *block)
 {
     static const enum memory_opcode loads[] = {OP_LOAD8, OP_LOAD16, OP_LOAD32, OP_LOAD};
     struct emitter *e = &t->e;
-    unsigned order = MIN(3, 31 - (unsigned)__builtin_clz(block->size)), width = 1u << order;
     emit_spill(e, RAX);
     emit_spill(e, RCX);
     uint32_t start = emit_skip(e), stale = emit_offset(e);
     cache_emit_trap(t->cache, e, TRAP_STALE);
     emit_label(e, start);
-    for (unsigned next = 0; next < block->size; next += width) {
-        unsigned at = MIN(next, block->size - width);
+    for (unsigned at = 0, order; at < block->size; at += 1u << order) {
+        order = (unsigned)MIN(__builtin_ctzll((block->address + at) | sizeof(uint64_t)),
+                              31 - __builtin_clz(block->size - at));
         uint64_t expected = 0;
-        memcpy(&expected, block->bytes + at, width);
+        memcpy(&expected, block->bytes + at, 1u << order);
         emit_constant(e, RAX, block->address + at);
         emit_memory(e, loads[order], RAX, at_register(RAX, 0));
         emit_constant(e, RCX, -expected);

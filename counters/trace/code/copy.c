@@ -14,7 +14,8 @@ static enum gpr rebase(const struct source_instruction *d, unsigned busy, uint8_
     memset(bytes + d->zydis.raw.disp.offset, 0, 4);
     for (unsigned rm = RAX; rm <= RDI; rm++) {
         struct source_instruction tried;
-        bytes[d->zydis.raw.modrm.offset] = (uint8_t)(0x80 | d->zydis.raw.modrm.reg << 3 | rm);
+        bytes[d->zydis.raw.modrm.offset] =
+            (uint8_t)(0x80u | (unsigned)d->zydis.raw.modrm.reg << 3 | rm);
         if (rm == RSP || !decode_bytes(bytes, d->zydis.length, 0, &tried))
             continue;
         unsigned added = tried.registers & ~(d->registers | busy);

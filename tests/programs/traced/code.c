@@ -154,6 +154,22 @@ static void rewritten(void)
         CHECK(call(code) == i);
 }
 
+/* Functions of each length at each alignment, called with the alignment check flag set. */
+static void alignment_check(void)
+{
+    uint8_t *code = map(PAGE, RWX, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    for (int i = 0; i < 32; i++) {
+        int value;
+        write_function(code + i / 4, i);
+        __asm__ volatile("sub $128, %%rsp; pushf; pushf; orl $1 << 18, (%%rsp); popf\n"
+                         "call *%1; popf; add $128, %%rsp"
+                         : "=a"(value)
+                         : "r"(code + i / 4)
+                         : "memory");
+        CHECK(value == i);
+    }
+}
+
 static void reprotected(void)
 {
     uint8_t *code = map(PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
@@ -236,5 +252,6 @@ static void reads_gs(void)
 }
 
 MAIN(CASE(avx512), CASE(sha), CASE(odd_instructions), CASE(vdso), CASE(long_jumps),
-     CASE(coroutines), CASE(two_callers), CASE(rewritten), CASE(reprotected), CASE(mapped_twice),
-     CASE(written_from_outside), CASE(libraries), CASE(describe_cpu), CASE(reads_gs))
+     CASE(coroutines), CASE(two_callers), CASE(rewritten), CASE(alignment_check), CASE(reprotected),
+     CASE(mapped_twice), CASE(written_from_outside), CASE(libraries), CASE(describe_cpu),
+     CASE(reads_gs))
