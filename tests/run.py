@@ -6,6 +6,7 @@ import importlib.util
 import os
 import pathlib
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -59,6 +60,10 @@ def run_file(path):
 
 
 def main(paths):
+    # A job in the background or under nohup starts with these ignored, and cperf would keep that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in signal.SIGHUP, signal.SIGQUIT:
+        signal.signal(number, signal.SIG_DFL)
     totals = collections.Counter()
     with concurrent.futures.ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for path, outcome in zip(paths, pool.map(run_file, paths), strict=True):

@@ -13,7 +13,8 @@ def without_perf():
 
 def without_ptrace():
     """Likewise for ptrace."""
-    return [support.build("refuse_perf.c", cc="gcc -DREFUSED=SYS_ptrace", harness=False), "1"]
+    refuser = support.build("refuse_perf.c", cc="gcc -DREFUSED=SYS_ptrace", harness=False)
+    return ["env", *(f"{key}={value}" for key, value in support.TRACEABLE.items()), refuser, "1"]
 
 
 @functools.cache

@@ -15,7 +15,7 @@ ROOT = pathlib.Path(__file__).resolve().parent.parent
 BUILD = pathlib.Path(os.environ.get("CPERF_BUILD", ROOT / "build"))
 CPERF = BUILD / "bin" / "cperf"
 PROGRAMS = ROOT / "tests" / "programs"
-# LeakSanitizer does not work under strace.
+# LeakSanitizer uses ptrace, so it fails under strace and where ptrace is denied.
 TRACEABLE = {"LSAN_OPTIONS": "detect_leaks=0"}
 MISSED = []  # the labels of targets
 

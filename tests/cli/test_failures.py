@@ -110,7 +110,6 @@ class Failures(Case):
             stderr=subprocess.PIPE,
             text=True,
             env={**os.environ, "TMPDIR": str(self.dir)},
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.addCleanup(supervisor.kill)
         return supervisor, [int(pid) for pid in supervisor.stderr.readline().split()[1:]]

@@ -149,7 +149,6 @@ class KeptProgram(Case):
                 [CPERF, *words, "-cc", "gcc -O2 '-DLAST=pause()'"],
                 stdout=subprocess.PIPE,
                 cwd=self.dir,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             ) as process:
                 self.assertTrue(any(line.startswith(b"BenchmarkFirst") for line in process.stdout))
                 process.send_signal(number)

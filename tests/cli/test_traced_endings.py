@@ -52,7 +52,6 @@ class Endings(Case):
                 with subprocess.Popen(
                     words,
                     env=env,
-                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
                     **quiet,
                 ) as process:
                     started = wait_until(self.started)

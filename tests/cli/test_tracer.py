@@ -6,7 +6,7 @@ import shlex
 import signal
 import subprocess
 
-from support import build, is_running, run, wait_until
+from support import TRACEABLE, build, is_running, run, wait_until
 from tracing import CC, DRIVER, TracerCase, offset, program, symbols
 
 
@@ -151,7 +151,7 @@ class Refusals(TracerCase):
 
     def test_where_ptrace_is_denied(self):
         command = shlex.join(map(str, [DRIVER, self.dir / "report", "--", "echo", "done"]))
-        done = run(program("processes"), "without_ptrace", env={"COMMAND": command})
+        done = run(program("processes"), "without_ptrace", env={"COMMAND": command, **TRACEABLE})
         self.assertEqual(done.stdout, "done\n")
         self.assertIn("refused\tptrace is denied", (self.dir / "report").read_text())
 
