@@ -81,6 +81,8 @@ struct tracer;
 struct tracer *tracer_open(pid_t pid, const struct trace_options *options, struct error *err);
 /* Lets whatever still lives run on natively. */
 void tracer_close(struct tracer *tracer);
+/* Whether closing it now would cut short a write in which a thread sleeps. */
+bool tracer_holds_a_write(struct tracer *tracer);
 
 /*
  * Says where the harness lies in process `pid`. Its instructions are left out, and from now on only

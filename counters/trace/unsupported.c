@@ -20,6 +20,11 @@ void tracer_close(UNUSED struct tracer *tracer)
 {
 }
 
+bool tracer_holds_a_write(UNUSED struct tracer *tracer)
+{
+    return false;
+}
+
 bool tracer_set_harness(UNUSED struct tracer *tracer, UNUSED pid_t pid, UNUSED uint64_t start,
                         UNUSED uint64_t end, struct error *err)
 {

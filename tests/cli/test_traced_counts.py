@@ -136,6 +136,12 @@ class Daemons(Case):
         self.assertAlmostEqual(daemon, child, delta=50)
 
 
+class Sleepers(Case):
+    def test_a_write_in_which_a_thread_sleeps_is_not_cut_short(self):
+        done = count(build("count_producer.c"), "Consume")
+        self.assertBetween(instructions(done)["Consume"], 10, 200)
+
+
 class Cpus(Case):
     def setUp(self):
         super().setUp()

@@ -49,6 +49,16 @@ class Unchanged(TracerCase):
             with self.subTest(case):
                 self.trace("", program("signals"), case)
 
+    def test_ignored_signals_neither_end_a_wait_nor_prolong_it_for_ever(self):
+        for case in ("timed_waits", "signal_taken_by_another_thread"):
+            with self.subTest(case):
+                self.trace("", program("blocked"), case)
+
+    def test_only_a_handler_cuts_a_write_short(self):
+        for case in ("long_writes", "handlers_still_interrupt"):
+            with self.subTest(case):
+                self.trace("", program("blocked"), case)
+
     def test_generated_code_runs_with_the_alignment_check_flag_set(self):
         for options in ("", "log"):
             self.trace(options, program("code"), "alignment_check")

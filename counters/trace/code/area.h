@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 enum {
     TRACE_PAGE = 4096,
@@ -34,9 +35,11 @@ struct thread_area {
     uint32_t origin;                 /* the offset in the cache that entered the trap routine */
     uint64_t cursor;                 /* bytes in the log, plus LOG_EMPTY */
     uint64_t fs_base;
-    uint64_t rseq_slot;    /* where the kernel looks for this thread's critical section */
-    uint64_t unused_slot;  /* stands in for that if the thread has not registered one */
-    uint64_t quick_marker; /* minus the marker that needs no trap */
+    uint64_t rseq_slot;        /* where the kernel looks for this thread's critical section */
+    uint64_t unused_slot;      /* stands in for that if the thread has not registered one */
+    uint64_t quick_marker;     /* minus the marker that needs no trap */
+    uint64_t syscall;          /* the number of the latest */
+    struct timespec time_left; /* the timeout of a wait that is made again */
     uint64_t counters[BLOCK_LIMIT];
     uint64_t log[(LOG_FULL - LOG_EMPTY + LOG_SLACK) / 8];
 } __attribute__((aligned(TRACE_PAGE)));

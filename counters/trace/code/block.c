@@ -4,6 +4,7 @@
 #include "counters/trace/code/accesses.h"
 #include "counters/trace/code/copy.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -243,12 +244,29 @@ static void emit_onwards(struct translation *t, uint64_t address, bool paused)
     cache_link(t->cache, emit_jump(&t->e, 0), address, paused);
 }
 
+/*
+ * A handler would have taken the thread out of this code. So EINTR here comes of an ignored signal,
+ * which woke this thread though another then took it.
+ */
+void block_emit_syscall_return(struct translation *t, uint64_t address)
+{
+    struct emitter *e = &t->e;
+    emit_memory(e, OP_LEA, RCX, at_register(RAX, EINTR));
+    uint32_t interrupted = emit_skip_if_zero(e), other = emit_skip(e);
+    emit_label(e, interrupted);
+    cache_emit_trap(t->cache, e, TRAP_LEAVE);
+    emit_label(e, other);
+    emit_constant(e, RCX, address);
+    emit_onwards(t, address, t->paused);
+}
+
 /* rcx and r11 stay spilled, since the call destroys them and the kernel may rewind to it. */
 static void emit_system_call(struct translation *t, const struct source_instruction *d)
 {
     struct emitter *e = &t->e;
     emit_spill(e, RCX);
     emit_spill(e, R11);
+    emit_memory(e, OP_STORE, RAX, in_area(AREA(syscall)));
     EMIT(e, 0x0f, 0xb7, 0xc8); /* movzx %ax, %ecx */
     emit_cache_address(e, R11, offsetof(struct cache_tables, watched_syscalls));
     emit_memory(e, OP_LOAD8, RCX, at_sum(R11, RCX));
@@ -259,8 +277,7 @@ static void emit_system_call(struct translation *t, const struct source_instruct
     e->state.spilled = 0;
     e->state.after_syscall = true;
     emit_advance(&t->e, d->next);
-    emit_constant(e, RCX, d->next);
-    emit_onwards(t, d->next, t->paused);
+    block_emit_syscall_return(t, d->next);
 }
 
 /* A thread pauses itself by going on in the other copy of the code, which counts nothing. */

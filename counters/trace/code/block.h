@@ -30,3 +30,5 @@ bool block_emit(struct translation *t, bool checks_log);
 void block_emit_empty(struct translation *t, uint64_t address);
 /* Says that the program is at `address`, between blocks. */
 void block_emit_border(struct translation *t, uint64_t address);
+/* What follows a `syscall` instruction, up to the jump to the next one, at `address`. */
+void block_emit_syscall_return(struct translation *t, uint64_t address);

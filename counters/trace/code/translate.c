@@ -66,8 +66,7 @@ static void emit_restart(struct translation *t, struct code_target *target)
     target->code = emit_offset(e);
     e->state = (struct code_point){target->address, .paused = t->paused, .after_syscall = true};
     emit_point(e);
-    emit_constant(e, RCX, target->address);
-    cache_link(t->cache, emit_jump(e, 0), target->address, t->paused);
+    block_emit_syscall_return(t, target->address);
 }
 
 /* Returns about how many instructions that took. */

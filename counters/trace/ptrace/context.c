@@ -131,6 +131,8 @@ void context_restore(struct thread_set *set, struct traced_thread *thread, struc
         disarm_rseq(thread);
     if (point.after_syscall)
         thread->tracee.regs.rcx = point.address;
+    if (point.after_syscall && -thread->tracee.regs.rax == EINTR)
+        thread->tracee.regs.orig_rax = thread->area->local->syscall;
     thread->tracee.regs.rip = point.address;
     thread->paused = point.paused;
     thread->in_cache = false;
@@ -210,8 +212,9 @@ static void enter(struct thread_set *set, struct traced_thread *thread)
 {
     struct code_cache *cache = &thread->space->cache;
     uint64_t address = thread->tracee.regs.rip;
-    unsigned copy = (thread->paused ? COPY_PAUSED : 0) |
-                    (tracee_will_restart(&thread->tracee) ? COPY_RESTART : 0);
+    bool restarts =
+        tracee_will_restart(&thread->tracee) || blocked_in_write(&cache->source, &thread->tracee);
+    unsigned copy = (thread->paused ? COPY_PAUSED : 0) | (restarts ? COPY_RESTART : 0);
     struct translated found = translate(cache, address, copy);
     if (!found.code && !found.full && !found.refusal) {
         source_refresh(&cache->source, thread->tracee.tid);
@@ -220,7 +223,11 @@ static void enter(struct thread_set *set, struct traced_thread *thread)
     if (found.code) {
         thread->tracee.regs.rip = cache->remote + found.code;
         thread->in_cache = true;
-        throttle_resume(&thread->throttle, &thread->tracee, PTRACE_CONT);
+        thread->area->local->syscall = thread->tracee.regs.orig_rax;
+        if (blocked_resume(&thread->blocked, &cache->source, thread->area, &thread->tracee))
+            thread->throttle.until_ns = 0;
+        else
+            throttle_resume(&thread->throttle, &thread->tracee, PTRACE_CONT);
     } else if (found.full) {
         thread->space->stale = set->parking = thread->parked = true;
     } else if (found.refusal) {

@@ -112,6 +112,7 @@ static void on_trap(struct thread_set *set, struct traced_thread *thread)
     }
     if (thread->in_cache)
         context_restore(set, thread, point);
+    tracee_hide_interruption(&thread->tracee);
     context_proceed(set, thread);
 }
 
@@ -281,6 +282,9 @@ static void on_stop(struct thread_set *set, pid_t tid, int code)
     thread->parked = thread->vforking = thread->stepping = false;
     throttle_unmask(&thread->throttle, &thread->tracee);
     if (!tracee_load(&thread->tracee))
+        return;
+    if (thread->blocked.running && code >> 8 != PTRACE_EVENT_EXEC &&
+        blocked_on_stop(&thread->blocked, &thread->tracee, code == SYSCALL_STOP, set->parking))
         return;
     switch (code >> 8) {
     case PTRACE_EVENT_STOP:

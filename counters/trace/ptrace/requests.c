@@ -29,6 +29,7 @@ struct trace_request {
     uint64_t start, end;
     struct trace_sink sink;
     struct trace_counts *counts;
+    bool *answer;
 };
 
 struct tracer {
@@ -146,6 +147,22 @@ void tracer_close(struct tracer *tracer)
     call_tree_free(&tracer->set.calls);
     hash_free(&tracer->set.mappings);
     free(tracer);
+}
+
+static void serve_writes(struct thread_set *set, struct trace_request *request)
+{
+    control_park(set);
+    FOR_EACH_THREAD(thread, set)
+        if (thread->parked && thread->area)
+            *request->answer |= blocked_in_write(&thread->space->cache.source, &thread->tracee);
+    control_resume(set);
+}
+
+bool tracer_holds_a_write(struct tracer *tracer)
+{
+    bool holds = false;
+    struct error refusal;
+    return ask(tracer, (struct trace_request){serve_writes, .answer = &holds}, &refusal) && holds;
 }
 
 static void serve_harness(struct thread_set *set, struct trace_request *request)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "counters/trace/count/callers.h"
+#include "counters/trace/ptrace/blocked.h"
 #include "counters/trace/ptrace/space.h"
 #include "counters/trace/ptrace/throttle.h"
 
@@ -16,6 +17,7 @@ struct traced_thread {
     struct shared_area *area;
     struct call_stack stack;
     struct signal_throttle throttle;
+    struct blocked_call blocked;
     uint64_t birthplace; /* where a new thread is to go on, until its first stop */
 
     bool in_cache;      /* its registers are those of translated code, not the program's own */

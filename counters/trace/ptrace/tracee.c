@@ -86,11 +86,16 @@ bool tracee_will_restart(const struct tracee *tracee)
                                   code == RESTART_UNLESS_HANDLED || code == RESTART_BLOCK);
 }
 
+void tracee_restart(struct tracee *tracee)
+{
+    tracee->regs.rax = -(uint64_t)RESTART_UNLESS_HANDLED;
+}
+
 /* epoll_wait and a few others fail on any stop, and under ptrace on an ignored signal too. */
 void tracee_hide_interruption(struct tracee *tracee)
 {
     if (in_syscall(tracee) && -tracee->regs.rax == EINTR && tracee->regs.orig_rax != SYS_close)
-        tracee->regs.rax = -(uint64_t)RESTART_UNLESS_HANDLED;
+        tracee_restart(tracee);
 }
 
 /*

@@ -39,6 +39,8 @@ void tracee_bounce(struct tracee *tracee, int signal);
 
 /* Whether the kernel will rewind to the system call that it is in, unless a handler runs. */
 bool tracee_will_restart(const struct tracee *tracee);
+/* Makes it so. */
+void tracee_restart(struct tracee *tracee);
 /* Makes a call restart that has failed with EINTR, unless a handler runs. */
 void tracee_hide_interruption(struct tracee *tracee);
 

@@ -142,7 +142,6 @@ bool session_open(struct trace_session *session, const struct job *job, enum tra
     return !has_harness || enter_loop(session, err);
 }
 
-/* First, since what runs at the exit needs no counting, and a leak checker there uses ptrace. */
 static void detach(struct trace_session *session)
 {
     tracer_close(session->tracer);
@@ -150,9 +149,11 @@ static void detach(struct trace_session *session)
     session->sink = (struct trace_sink){0};
 }
 
+/* What runs at the exit needs no counting, so the tracer goes first if it can. */
 bool session_finish(struct trace_session *session, struct error *err)
 {
-    detach(session);
+    if (!tracer_holds_a_write(session->tracer))
+        detach(session);
     return target_finish(&session->target, NULL, err) || error_wrap(err, "after the tracer");
 }
 
