@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
 
@@ -15,4 +16,5 @@ struct outcome {
     uint64_t wall_ns;
     /* Its first thread's time on a CPU, and the part of `wall_ns` spent waiting for one; or 0. */
     uint64_t own_cpu_ns, queued_ns;
+    bool never_slept; /* that thread could have run for all of `wall_ns` */
 };

@@ -160,7 +160,11 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
 
-/* Under WIRE_RUN_SCHEDULE, a command of one thread is not charged for its waits for a CPU. */
+/*
+ * Under WIRE_RUN_SCHEDULE, a command of one thread is not charged for its waits for a CPU. The
+ * kernel's count of those lacks what a hypervisor took, which shows only if the command never
+ * slept.
+ */
 static void add_outcome(const struct outcome *outcome, uint32_t flags, struct wire_batch *batch,
                         struct command_usage *sums)
 {
@@ -171,7 +175,7 @@ static void add_outcome(const struct outcome *outcome, uint32_t flags, struct wi
     uint64_t off_cpu_ns = outcome->wall_ns - MIN(cpu_ns, outcome->wall_ns);
     batch->timed_ns += outcome->wall_ns;
     if (alone && (flags & WIRE_RUN_SCHEDULE))
-        batch->timed_ns -= MIN(outcome->queued_ns, off_cpu_ns);
+        batch->timed_ns -= outcome->never_slept ? off_cpu_ns : MIN(outcome->queued_ns, off_cpu_ns);
     batch->others_cpu_ns += alone ? 0 : cpu_ns - outcome->own_cpu_ns;
     batch->cpu_ns += cpu_ns;
     batch->page_faults += (uint64_t)(usage->ru_minflt + usage->ru_majflt);

@@ -13,6 +13,7 @@ import time
 from support import cperf, results, run, target
 
 TRIES = int(os.environ.get("TRIES", 20))
+WITH_HYPERFINE = os.environ.get("HYPERFINE") != "0"
 # Works and rests in uneven spells, as other jobs on a shared machine do.
 NEIGHBOUR = """import random, time
 while True:
@@ -42,10 +43,11 @@ def hyperfine(old, new):
     return (abs(rise) > 2.7 * error) * math.copysign(1, rise), time.monotonic() - start
 
 
-def summing(folder, size):
+def summing(folder, size, times):
+    """Both commands read one file, as two files' places in memory can differ by 2% themselves."""
     path = pathlib.Path(folder, str(size))
     path.write_bytes(os.urandom(size))
-    return f"md5sum {path}"
+    return "md5sum" + f" {path}" * times
 
 
 def cpu_ns(command):
@@ -54,11 +56,12 @@ def cpu_ns(command):
 
 
 def measure(folder):
-    """The slower command reads as much more as makes up 2% of the whole, start-up included."""
-    start_ns = cpu_ns(summing(folder, 0))
-    bytes_per_ns = 2e7 / (cpu_ns(summing(folder, 20_000_000)) - start_ns)
-    same, slower = (summing(folder, round((ns - start_ns) * bytes_per_ns)) for ns in (50e6, 51e6))
-    for tool in (ours, hyperfine):
+    """The slower command reads the file once more, which is 2% of the whole, start-up included."""
+    start_ns = cpu_ns(summing(folder, 0, 1))
+    size = round(500_000 * 50e6 / (cpu_ns(summing(folder, 500_000, 50)) - start_ns))
+    times = round((50e6 - start_ns) / 1e6)
+    same, slower = summing(folder, size, times), summing(folder, size, times + 1)
+    for tool in (ours, hyperfine) if WITH_HYPERFINE else (ours,):
         alarms = sum(tool(same, same)[0] != 0 for _ in range(TRIES))
         tries = [tool(same, slower) for _ in range(TRIES)]
         found, longest = sum(sign > 0 for sign, _ in tries), max(seconds for _, seconds in tries)

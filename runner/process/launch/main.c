@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -32,16 +33,38 @@ struct start {
     int exec_errno;
 };
 
-/* Zeros if the kernel does not say. */
+/* Leaves the zeroed `text` empty if the kernel does not say. */
+static void read_proc(pid_t pid, const char *name, char *text, size_t size)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (read(fd, text, size - 1) <= 0)
+        *text = '\0';
+    close(fd);
+}
+
 static struct schedstat read_schedstat(pid_t pid)
 {
-    char text[96] = "", path[32], *rest;
-    snprintf(path, sizeof path, "/proc/%d/schedstat", pid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool ok = read(fd, text, sizeof text - 1) > 0;
-    close(fd);
+    char text[96] = "", *rest;
+    read_proc(pid, "schedstat", text, sizeof text);
     uint64_t cpu_ns = strtoull(text, &rest, 10);
-    return ok ? (struct schedstat){cpu_ns, strtoull(rest, NULL, 10)} : (struct schedstat){0};
+    return (struct schedstat){cpu_ns, strtoull(rest, NULL, 10)};
+}
+
+/*
+ * A process's last switch counts as a voluntary one, and a zombie that we preempted has yet to make
+ * it. Since Linux 5.16, the field `wchan` is 1 once it has; before, it stays 0.
+ */
+static bool made_last_switch(pid_t zombie)
+{
+    enum { NAME_FIELD = 2, WCHAN_FIELD = 35 };
+    char text[1024] = "";
+    read_proc(zombie, "stat", text, sizeof text);
+    const char *at = strrchr(text, ')');
+    for (int field = NAME_FIELD; at && field < WCHAN_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    return at && at[1] == '1';
 }
 
 static _Noreturn void become(const char *path, char **command, int socket, struct start *start)
@@ -92,6 +115,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     outcome.wall_ns = clock_now() - start->time;
     uint64_t woke_late_ns = read_schedstat(getpid()).queued_ns - start->launcher_queued_ns;
+    long last_switches = made_last_switch(child);
     struct schedstat end = read_schedstat(child);
     if (end.cpu_ns) {
         outcome.own_cpu_ns = end.cpu_ns - start->own.cpu_ns;
@@ -101,5 +125,6 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     outcome.exec_errno = start->exec_errno;
     deduct(&outcome.usage, &start->usage);
+    outcome.never_slept = outcome.usage.ru_nvcsw == last_switches;
     return write(socket, &outcome, sizeof outcome) == sizeof outcome ? EXIT_SUCCESS : EXIT_FAILURE;
 }
