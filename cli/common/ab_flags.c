@@ -42,10 +42,10 @@ static const struct flag ab_flags[] = {
      "a compiler and its flags; give it twice, old then new"},
     {"cmd", "COMMAND", flag_texts, AB(sides.commands),
      "a whole command, run without a shell; give it twice, old then new"},
-    {"git", "REV|OLD..NEW", flag_text, AB(sides.git),
+    {"git", "REV|OLD..NEW", flag_once, AB(sides.git),
      "build REV and the work tree, or two commits, in temporary checkouts; OLD...NEW starts at "
      "their merge base"},
-    {"build", "COMMAND", flag_text, AB(sides.build), "with -git: what sh runs to build each side"},
+    {"build", "COMMAND", flag_once, AB(sides.build), "with -git: what sh runs to build each side"},
     {"col", "/KEY", flag_key, AB(sides.column),
      "compare the values of this key in one program, the first as the base"},
     {"old-env", "K=V", flag_variable, AB(sides.env[OLD]),

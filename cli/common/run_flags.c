@@ -174,8 +174,8 @@ const struct flag cpu_profile_flags[] = {
 #define COMMAND(field) offsetof(struct command_options, field)
 
 const struct flag command_flags[] = {
-    {"stdin", "FILE", flag_text, COMMAND(input), INPUT_FLAG_HELP},
-    {"prepare", "COMMAND", flag_text, COMMAND(prepare),
+    {"stdin", "FILE", flag_once, COMMAND(input), INPUT_FLAG_HELP},
+    {"prepare", "COMMAND", flag_once, COMMAND(prepare),
      "run this in sh before each run of a command, unmeasured"},
     {"param", "NAME=A,B", params_parse, COMMAND(params),
      "measure with each value in place of {NAME}; several flags give all combinations"},

@@ -29,6 +29,13 @@ bool flag_text(const char *text, void *field, struct error *err)
     return true;
 }
 
+bool flag_once(const char *text, void *field, struct error *err)
+{
+    return *(const char **)field
+               ? error_set(err, "it was given already, and one value serves all runs")
+               : flag_text(text, field, err);
+}
+
 bool flag_texts(const char *text, void *field, struct error *err)
 {
     (void)err;

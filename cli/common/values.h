@@ -5,6 +5,7 @@
 
 flag_parser flag_bool;     /* bool */
 flag_parser flag_text;     /* const char *, into argv */
+flag_parser flag_once;     /* the same, for a flag that one might expect to take a value a side */
 flag_parser flag_texts;    /* struct strings; the flag may be repeated */
 flag_parser flag_count;    /* uint64_t, from 0 */
 flag_parser flag_positive; /* uint64_t, from 1 */

@@ -169,10 +169,15 @@ static bool build_binary(const struct revision_build *builder, char **links)
     return revision->program != NULL;
 }
 
-/* That is right for an interpreter in .venv, but not for the program under test. */
-static void note_if_in_work_tree(const struct revision_build *builder, const char *path)
+/* The work tree's program is right for an interpreter in .venv, but not for the one under test. */
+static bool check_program(const struct revision_build *builder, const char *word, const char *path)
 {
-    char *real = is_ours(builder, path) ? NULL : realpath(path, NULL);
+    if (!path && strchr(word, '/') && !strchr(word, '{'))
+        return error_set(builder->err,
+                         builder->options->build ? "-build did not make %s"
+                                                 : "-git needs -build, the command that makes %s",
+                         word);
+    char *real = !path || is_ours(builder, path) ? NULL : realpath(path, NULL);
     char *twin = real ? redirect_twin(builder->redirect, real) : NULL;
     if (twin)
         notes_warn(&builder->revision->notes,
@@ -180,6 +185,7 @@ static void note_if_in_work_tree(const struct revision_build *builder, const cha
                    builder->revision->name, real);
     free(twin);
     free(real);
+    return true;
 }
 
 /* -prepare may build the program anew, and its other links would then be stale. */
@@ -193,9 +199,8 @@ static bool build_command(const struct revision_build *builder, char **links)
               borrow_for_runs(builder, &words);
     for (size_t i = 0; ok && i < words.count; i++) {
         char *path = redirect_program(builder->redirect, words.items[i], &revision->env);
-        ok = check_not_shared(builder, path);
-        if (i == 0 && path && !options->command.prepare)
-            note_if_in_work_tree(builder, path);
+        ok = check_not_shared(builder, path) &&
+             (i > 0 || options->command.prepare || check_program(builder, words.items[0], path));
         if (ok && i == 0 && path && *links)
             padding_collect(*links, path, &revision->padded);
         free(path);

@@ -40,6 +40,8 @@ static bool check_commands(const struct side_options *options, struct error *err
     for (size_t i = 0; ok && i < options->commands.count; i++) {
         struct strings own = {0};
         ok = split_words("-cmd", options->commands.items[i], &own, err);
+        if (ok && own.items[0][strcspn(own.items[0], "=/{")] == '=')
+            ok = error_set(err, "-cmd runs without a shell; to set a variable, start it with env");
         strings_extend(&words, &own);
         strings_free(&own);
     }

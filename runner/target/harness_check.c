@@ -96,10 +96,11 @@ static void advise(const char *path, const struct other_harness *other, struct e
         error_format(err, "%s is %s, without cperf's harness. Try: %s%s%s%s", path, other->noun,
                      other->before, here, path, other->after);
     else
-        error_format(err,
-                     "%s is not a cperf benchmark program: it is not linked with libcperf. To "
-                     "measure it as a whole: cperf exec -- %s%s",
-                     path, here, path);
+        error_format(
+            err,
+            "%s is not a cperf benchmark program: it is not linked with libcperf. To "
+            "measure it as a whole, give it as -cmd to ab or explain, or run cperf exec -- %s%s",
+            path, here, path);
 }
 
 /* Leaves the advice in `err`. */

@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import os
+import re
 import shlex
 
 from support import Case, build, by_name, cperf, results
@@ -91,6 +93,14 @@ class TwoCommands(Commands):
         cperf("ab", *QUICK, "-cmd", "tool", *words, cwd=self.dir)
         self.assertEqual(set(self.log()), {"old", "new"})
 
+    def test_a_run_that_never_sleeps_takes_its_cpu_time_and_one_sleep_counts(self):
+        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 16):
+            self.skipTest("this kernel does not say whether a zombie has left its CPU")
+        self.ab("true", "sleep 0.2", "-count", 6, "-save", "d")
+        old, new = (results((self.dir / f"d/{side}.txt").read_text()) for side in ("old", "new"))
+        self.assertIn(100, [line.values["cpu-percent"] for line in old])
+        self.assertLess(max(line.values["cpu-percent"] for line in new), 100)
+
     def test_secrets_are_masked(self):
         words = ["-prepare", ": --token=s3cr3tone; false", "-param", "password=s3cr3ttwo"]
         for more, status in ((words[2:], 0), (words, 1)):
@@ -113,6 +123,9 @@ class TwoCommands(Commands):
             (["-cmd", "seq {n}", "-cmd", "true", "-param", "n"], "NAME=VALUE"),
             (["-cmd", "seq {n}", "-cmd", "true", "-param", "n=1,1"], "twice"),
             (["-prepare", "true", "a", "b"], "are for -cmd"),
+            (["-cmd", "LC_ALL=C sort", "-cmd", "sort"], "start it with env"),
+            (["-prepare", ": a", "-cmd", "a", "-prepare", ": b", "-cmd", "b"], "given already"),
+            (["-stdin", "a", "-cmd", "a", "-stdin", "b", "-cmd", "b"], "given already"),
         ]:
             self.assertIn(cause, cperf("ab", *words, status=2).stderr)
 
