@@ -32,6 +32,10 @@ static void add_time(struct report_table *table, const struct place_figures *fig
             table_add_cell(table, "%.1f%%", 100 * figures->time_share);
         return;
     }
+    if (figures->ns == 0 && figures->instructions > 0 && figures->ns_high > 0) {
+        table_add_cell(table, "<%s", grouped(figures->ns_high).text);
+        return;
+    }
     struct report_cell *cell = table_add_cell(table, "%s", grouped(figures->ns).text);
     if (figures->ns > 0 && figures->ns_high > 0)
         cell->detail =

@@ -39,9 +39,13 @@ static void add_throughput(struct analysis *analysis, const struct code_match *m
     if (!analysis->modelled || cycles == 0 || !part->count)
         return;
     struct claim claim = {.place = main_place(part)};
-    buffer_printf(&claim.text,
-                  "No one stall takes a third of its time: it runs %s an op, %.1f a cycle.",
+    buffer_printf(&claim.text, "No one stall dominates: it runs %s an op, %.1f a cycle.",
                   counted(instructions, "instruction").text, instructions / cycles);
+    double lost;
+    const char *stall = worst_stall(part, NULL, &lost);
+    if (lost >= SLIGHT * cycles)
+        buffer_printf(&claim.text, " The largest is marked \"%s\", and takes %.0f%%.", stall,
+                      100 * lost / cycles);
     add_bound(analysis, KIND_THROUGHPUT, EVIDENCE_MODELLED, match, claim,
               cost_in(part, analysis->classes, COST_TIME));
 }

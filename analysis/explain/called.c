@@ -158,6 +158,22 @@ void find_allocations(struct analysis *analysis)
             }
 }
 
+void set_aside_moved_calls(struct analysis *analysis)
+{
+    for (unsigned class = 1; analysis->exact && class < CLASS_BIT(CALLED_CLASSES); class <<= 1) {
+        double all = 0, net = 0, moved = 0;
+        for (size_t i = 0; i < analysis->ledger.count; i++) {
+            struct view view = view_of(analysis, analysis->ledger.matches[i], NEW);
+            double more = surplus_cost(&view, class, COST_INSTRUCTIONS);
+            all += cost_in(view.mine, class, COST_INSTRUCTIONS);
+            net += more;
+            moved += fabs(more);
+        }
+        if (moved > SLIGHT * all && fabs(net) <= (1 - EQUAL) * all)
+            analysis->classes &= ~class;
+    }
+}
+
 /* Returns the call that throws most, and adds up all throws. */
 static const struct instruction *find_throws(const struct analysis *analysis, int side,
                                              enum cost cost, double *throws)

@@ -40,6 +40,7 @@ void analysis_run(struct analysis *analysis)
     (alone ? ledger_make_alone : ledger_make)(&analysis->ledger, sides, analysis->exact);
     find_exceptions(analysis);
     find_allocations(analysis);
+    set_aside_moved_calls(analysis);
     (alone ? find_bounds : find_causes)(analysis);
     rank_causes(analysis);
 }
@@ -145,6 +146,8 @@ static char *verdict_of(const struct analysis *analysis)
         return xstrdup("");
     if (isnan(comparison_unit(analysis->measured, "ns/op")->p))
         return xstrdup("One measurement a side cannot tell whether the time changed.");
+    if (analysis->time == TIME_UNKNOWN)
+        return xstrdup("The time varies too much to tell whether it changed; try a larger -count.");
     return xprintf("The time did not change measurably%s.",
                    analysis->cause_count ? ", though the code did" : "");
 }

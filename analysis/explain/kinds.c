@@ -24,7 +24,7 @@ const struct kind_facts kinds[KIND_COUNT] = {
          "Work on a local copy and publish it once, or borrow in place of counting references."},
     [KIND_LIBRARY_CALL] =
         {"library-call", EITHER, IN_CORE, IN_CORE | CACHES,
-         "A library wins on long inputs; for short ones, use a constant size or code in line."},
+         "Make fewer or cheaper calls: a library wins on long inputs, and code in line on short."},
     [KIND_INDIRECT_CALLS] =
         {"indirect-calls", SLOWS, 0, IN_CORE,
          "Make the target known to the compiler, with a template, `final` or a direct call."},
@@ -71,7 +71,7 @@ const struct kind_facts kinds[KIND_COUNT] = {
     [KIND_LAYOUT] = {"layout", SLOWS, 0, 0,
                      "To check, build both sides with -falign-functions=64 -falign-loops=64."},
     [KIND_THROUGHPUT] = {"throughput", EITHER, 0, 0,
-                         "Only fewer instructions help: vectorize it, or find work to skip."},
+                         "Run fewer instructions: vectorize it, or find work to skip."},
     [KIND_CHANGED] = {"changed", EITHER, 0, 0,
                       "Read the two listings side by side, starting where the time is."},
 };

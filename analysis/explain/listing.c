@@ -22,6 +22,7 @@ struct listed_line {
 };
 
 struct code_column {
+    const struct part *part;
     struct listed_line *entries;
     size_t count;
     const char *source_path; /* of the file that was read last */
@@ -103,7 +104,7 @@ static void add_instruction(struct code_column *column, const struct analysis *a
     entry->line.time_share = side->sampled ? cost_at(at, ALL_CLASSES, COST_TIME) : NAN;
     if (column->cycles > 0) {
         double cycles;
-        const char *stall = worst_stall_at(at, &cycles);
+        const char *stall = worst_stall(column->part, at, &cycles);
         entry->line.stall_share = cycles / column->cycles;
         entry->line.stall = entry->line.stall_share >= TRACE ? stall : NULL;
         entry->line.on_chain = column->marks_chain && at->count > 0 &&
@@ -161,6 +162,7 @@ static void fill_column(struct code_column *column, const struct analysis *analy
     double least = least_heat(part, analysis->exact);
     size_t shown = 0, cut = 0;
     double time = cost_in(part, ALL_CLASSES, COST_TIME);
+    column->part = part;
     column->cycles = analysis->modelled ? total_cost(analysis, side, ALL_CLASSES, COST_CYCLES) : 0;
     column->marks_chain = cost_in(part, OWN_CLASSES, COST_SAVED + STALL_CHAINS) >=
                           SLIGHT * cost_in(part, OWN_CLASSES, COST_CYCLES);

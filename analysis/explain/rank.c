@@ -74,12 +74,16 @@ static bool stands_apart(const struct analysis *analysis, const struct cause *ca
            (fabs(part_of_gap(analysis, cause)) >= LEAST_OF_GAP || cause->size >= LEAST_BESIDE);
 }
 
-/* The largest place of a cause speaks for all. */
+/*
+ * The largest place of a cause speaks for all. Where it only follows another cause it is summed
+ * apart, lest its size make news of a place that has next to none of the time.
+ */
 static void merge(struct analysis *analysis)
 {
-    struct cause *wholes[KIND_COUNT][SIDES] = {0}, *end = analysis->causes;
+    struct cause *wholes[KIND_COUNT][SIDES][2] = {0}, *end = analysis->causes;
     for (size_t i = 0; i < analysis->cause_count; i++) {
-        struct cause *cause = &analysis->causes[i], **whole = &wholes[cause->kind][cause->side];
+        struct cause *cause = &analysis->causes[i];
+        struct cause **whole = &wholes[cause->kind][cause->side][cause->has_time];
         bool apart = stands_apart(analysis, cause);
         if (*whole && !apart) {
             merge_into(*whole, cause);
@@ -97,7 +101,9 @@ static bool is_worth_telling(const struct analysis *analysis, const struct cause
 {
     if (analysis->alone)
         return cause->time_shares[NEW] >= HOT_PLACE;
-    if (fabs(part_of_gap(analysis, cause)) >= LEAST_OF_GAP)
+    /* Samples land after a slow return, so time may leave code that has hardly changed. */
+    double part = part_of_gap(analysis, cause);
+    if ((cause->kind == KIND_CHANGED ? part : fabs(part)) >= LEAST_OF_GAP)
         return true;
     bool beside = cause != first && part_of_gap(analysis, first) >= LEAST_OF_GAP;
     /* In a very short op one instruction is a large share, but no news beside another finding. */
@@ -114,16 +120,22 @@ void rank_causes(struct analysis *analysis)
     sort_causes(analysis);
     merge(analysis);
     sort_causes(analysis);
-    struct cause *causes = analysis->causes;
+    struct cause *causes = analysis->causes, *told[KIND_COUNT][SIDES] = {0};
     size_t kept = 0;
     for (size_t i = 0; i < analysis->cause_count; i++) {
         const struct cause *first = kept ? causes : &causes[i];
+        struct cause **whole = &told[causes[i].kind][causes[i].side];
         /* What only slows the faster side is no answer, and needs one to stand behind. */
-        if (kept < MAX_FINDINGS && is_worth_telling(analysis, &causes[i], first) &&
-            (kept || !blames_faster_side(analysis, &causes[i])))
-            causes[kept++] = causes[i];
-        else
+        bool is_answer = kept || !blames_faster_side(analysis, &causes[i]);
+        if (*whole && (*whole)->has_time && !causes[i].has_time) {
+            merge_into(*whole, &causes[i]);
+        } else if (kept < MAX_FINDINGS && is_answer &&
+                   is_worth_telling(analysis, &causes[i], first)) {
+            *whole = &causes[kept++];
+            **whole = causes[i];
+        } else {
             drop(&causes[i]);
+        }
     }
     analysis->cause_count = kept;
 }

@@ -40,12 +40,15 @@ static const char *const sources[STALL_COUNT] = {
     [STALL_TLB] = "whose pages miss the TLB",
 };
 
-const char *worst_stall_at(const struct instruction *instruction, double *cycles)
+const char *worst_stall(const struct part *part, const struct instruction *at, double *cycles)
 {
     const char *label = NULL;
     *cycles = 0;
     for (size_t i = 0; i < COUNT_OF(modelled_stalls); i++) {
-        double saved = cost_at(instruction, ALL_CLASSES, COST_SAVED + modelled_stalls[i].stall);
+        enum cost cost = COST_SAVED + modelled_stalls[i].stall;
+        double saved = cost_in(part, at ? ALL_CLASSES : OWN_CLASSES, cost);
+        /* What one instruction gains, the next may lose again. */
+        saved = at ? fmin(saved, cost_at(at, ALL_CLASSES, cost)) : saved;
         if (saved > *cycles) {
             *cycles = saved;
             label = modelled_stalls[i].label;

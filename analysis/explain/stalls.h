@@ -20,5 +20,8 @@ bool model_agrees(const struct analysis *analysis);
 bool find_stall(const struct analysis *analysis, const struct code_match *match, double work,
                 struct stall_claim *found);
 
-/* What an instruction waits for most in the model, in a word or two, and for how many cycles. */
-const char *worst_stall_at(const struct instruction *instruction, double *cycles);
+/*
+ * What an instruction of the part, or with NULL all its own code, waits for most in the model: in a
+ * word or two, and for how many cycles. NULL if nothing.
+ */
+const char *worst_stall(const struct part *part, const struct instruction *at, double *cycles);

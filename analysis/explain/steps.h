@@ -9,6 +9,11 @@ void analysis_run(struct analysis *analysis);
 /* called.c: the causes that own a class of the whole ledger. They leave `classes`. */
 void find_exceptions(struct analysis *analysis);
 void find_allocations(struct analysis *analysis);
+/*
+ * Takes out each class of called code that runs as much on both sides, but in other matches.
+ * Inlining moves calls so, and they would pass for work that the other side lacks.
+ */
+void set_aside_moved_calls(struct analysis *analysis);
 /* causes.c: those in each function. */
 void find_causes(struct analysis *analysis);
 /* alone.c: those of one build. */

@@ -1,4 +1,5 @@
 /* Findings that rest on a time, on sides that are made by hand and so need no clock. */
+#include "analysis/explain/stalls.h"
 #include "analysis/explain/topdown.h"
 #include "tests/analysis/scene.h"
 
@@ -202,6 +203,61 @@ TEST(threads_that_spin_for_longer_do_no_more_work)
     }
 }
 
+/* New takes 1,000 ns to old's 300, and `found` has the first place, and nearly all of the gap. */
+static void set_up_ranking(struct scene *scene)
+{
+    set_up(scene, 0, 1000, true);
+    analysis_run(&scene->analysis);
+    struct claim claim = {.place.function = "found"};
+    struct cause *cause = cause_add(&scene->analysis, KIND_MORE_WORK, NEW, NULL, claim);
+    cause->has_time = true;
+    cause->size = cause->time_shares[NEW] = 0.7;
+}
+
+TEST(a_stall_is_shown_where_it_is_large_though_it_only_follows_there)
+{
+    struct scene scene;
+    set_up_ranking(&scene);
+    struct analysis *analysis = &scene.analysis;
+    struct claim walk = {.place.function = "walk"}, other = {.place.function = "other"};
+    cause_add(analysis, KIND_CACHE_MISSES, NEW, NULL, walk)->size = 0.5;
+    struct cause *small = cause_add(analysis, KIND_CACHE_MISSES, NEW, NULL, other);
+    small->has_time = true;
+    small->size = small->time_shares[NEW] = 0.005;
+    rank_causes(analysis);
+    assert_int_equal(analysis->cause_count, 2);
+    assert_string_equal(analysis->causes[1].claim.place.function, "walk");
+    assert_false(analysis->causes[1].has_time);
+    tear_down(&scene);
+}
+
+TEST(samples_that_leave_code_which_hardly_changed_are_no_finding)
+{
+    struct scene scene;
+    set_up_ranking(&scene);
+    struct claim claim = {.place.function = "caller"};
+    struct cause *cause = cause_add(&scene.analysis, KIND_CHANGED, OLD, NULL, claim);
+    cause->has_time = true;
+    cause->time_shares[OLD] = 0.9;
+    rank_causes(&scene.analysis);
+    assert_null(find(&scene, KIND_CHANGED));
+    tear_down(&scene);
+}
+
+TEST(an_instruction_saves_no_more_than_its_loop)
+{
+    struct scene scene;
+    set_up(&scene, 0, 300, false);
+    modelled(&scene, NEW, 0)[COST_SAVED + STALL_CHAINS] = 150;
+    modelled(&scene, NEW, 1)[COST_SAVED + STALL_CHAINS] = -140;
+    analysis_run(&scene.analysis);
+    const struct instruction *at = scene.analysis.sides[NEW].routines[0]->code;
+    double cycles;
+    assert_string_equal(worst_stall(&match_of(at)->parts[NEW], at, &cycles), "chain");
+    assert_true(cycles == 10);
+    tear_down(&scene);
+}
+
 TEST(numbers_are_grouped_in_thousands)
 {
     assert_string_equal(grouped(60410).text, "60,410");
@@ -230,6 +286,9 @@ int main(void)
         cmocka_unit_test(page_faults_are_named_and_not_the_kernel_that_serves_them),
         cmocka_unit_test(a_counter_shows_more_work_where_there_are_no_counts),
         cmocka_unit_test(threads_that_spin_for_longer_do_no_more_work),
+        cmocka_unit_test(a_stall_is_shown_where_it_is_large_though_it_only_follows_there),
+        cmocka_unit_test(samples_that_leave_code_which_hardly_changed_are_no_finding),
+        cmocka_unit_test(an_instruction_saves_no_more_than_its_loop),
         cmocka_unit_test(numbers_are_grouped_in_thousands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,11 +13,14 @@ import support
 
 PACE = explain_cases.TIMED
 SETS = {"own": explain_cases.DIRECTORY, "blind": explain_cases.DIRECTORY / "blind"}
+EXPLAIN_SECONDS = {}
 
 
 def score(row):
     """Whether the first finding is right, and whether it names a cause that is not there."""
+    start = time.monotonic()
     benchmark = explain_cases.explain(*PACE, "-cc", row.old, "-cc", row.new, row.path)
+    EXPLAIN_SECONDS[row] = time.monotonic() - start
     found = explain_cases.first_finding(benchmark, "factor=" in row.expected)
     right = fnmatch.fnmatchcase(found, row.expected)
     if not right:
@@ -29,13 +32,15 @@ def score(row):
     return right, not same_cause and not silent
 
 
-def seconds(command, row):
+def ab_seconds(row):
     start = time.monotonic()
-    support.cperf(command, *PACE, "-cc", row.old, "-cc", row.new, row.path)
+    support.cperf("ab", *PACE, "-cc", row.old, "-cc", row.new, row.path)
     return time.monotonic() - start
 
 
 def main():
+    # The first run on a machine also probes the core.
+    explain_cases.explain(*explain_cases.QUICK, explain_cases.DIRECTORY / "sum.c")
     rows = []
     for name, directory in SETS.items():
         firsts = {}
@@ -49,7 +54,9 @@ def main():
             label = f"{len(own)} {name} cases"
             support.target(f"{label}: right first finding", right, at_least=90, unit="%")
             support.target(f"{label}: false first finding", false, at_most=1, unit="%")
-    added = [seconds("explain", row) - seconds("ab", row) for row in rows[::10]]
+    if not sys.argv[1:]:
+        support.target("cases in the corpus", len(rows), at_least=80)
+    added = [EXPLAIN_SECONDS[row] - ab_seconds(row) for row in rows[::10]]
     print(f"       explain adds {statistics.median(added):.2f} s to ab at the median")
     support.target("the most that explain adds to ab", max(added), at_most=3, unit=" s")
 

@@ -139,6 +139,14 @@ class Saved(support.Case):
         self.assertEqual((finding["kind"], finding["instructions"]), ("changed", 6 * 4096))
         self.assertIn("Unexplained: +24,576 instructions/op", benchmark["remainder"])
 
+    def test_calls_that_inlining_only_moved_are_no_work_of_either_side(self):
+        builds = ["gcc -O2", "gcc -O2 -fno-inline"]
+        benchmark = explain(*count_profiles(self.dir, DIRECTORY / "moved_malloc.c", *builds))
+        counts = benchmark["units"]["instructions/op"]
+        self.assertEqual(first_finding(benchmark), "inlined old new_node")
+        for finding in benchmark["findings"]:
+            self.assertLess(abs(finding["instructions"]), 2 * (counts["new"] - counts["old"]))
+
     def test_the_places_sum_to_the_instructions_of_each_side(self):
         source = DIRECTORY / "format.c"
         benchmark = explain(*count_profiles(self.dir, source, "gcc -O2 -DPRINTF", "gcc -O2"))

@@ -28,7 +28,7 @@ static double calls_to(const struct part *part, const char *callee)
 
 static double library_cost(const struct view *view, const struct instruction *call)
 {
-    return cost_at(call, LIBRARY, view->exact ? COST_INSTRUCTIONS : COST_TIME);
+    return cost_at(call, view->classes & LIBRARY, view->exact ? COST_INSTRUCTIONS : COST_TIME);
 }
 
 /* A call that the same function of the source makes on both sides is only made more often. */
@@ -136,8 +136,9 @@ static void describe_library_call(const struct view *view, const struct instruct
 {
     buffer_printf(text, "%s %s ", view->me, call->callee ? "calls" : "uses the string instruction");
     put_short_name(call->callee ? call->callee : call->mnemonic, text);
-    if (view->exact && call->callee)
-        buffer_printf(text, " %s an op", counted(calls_to(view->mine, call->callee), "time").text);
+    double times = call->callee ? calls_to(view->mine, call->callee) : call->count;
+    if (view->exact)
+        buffer_printf(text, " %s an op", counted(times, "time").text);
     for (size_t i = 0, shown = 0; call->callee && i < callees->count; i++)
         if (strcmp(callees->items[i], call->callee) != 0) {
             buffer_puts(text, shown++ ? " and " : ", and also ");
@@ -145,18 +146,32 @@ static void describe_library_call(const struct view *view, const struct instruct
         }
 }
 
+/* A string instruction counts as one, so only its time shows. That may land on the next. */
+static bool takes_the_time(const struct view *view, const struct instruction *string)
+{
+    const struct routine *routine = string->routine;
+    double share = string->time_share;
+    share += string + 1 < routine->code + routine->count ? string[1].time_share : 0;
+    double lost = surplus_cost(view, view->classes, COST_TIME);
+    return view->is_slower && lost > 0 && share * view->my_ns >= GOOD_PART * lost;
+}
+
 bool finds_library_call(const struct view *view, struct claim *claim)
 {
     struct strings callees = {0};
     double cost = 0;
     const struct instruction *call = spare_calls(view, &callees, &cost);
-    if (!call && surplus(view, IS_STRING) > 0)
-        call = view->mine->mix.heaviest[IS_STRING];
+    const struct instruction *string = surplus(view, IS_STRING) > 0
+                                           ? extra_instruction(view->mine, view->theirs, IS_STRING)
+                                           : NULL;
+    bool is_slow_string = string && takes_the_time(view, string);
+    call = call && !is_slow_string ? call : string;
     const struct loop *loop = call ? replaced_loop(view, call) : NULL;
     double all =
         view->exact ? work_of(view, view->mine) : cost_in(view->mine, view->classes, COST_TIME);
     /* One library function may also stand in for another. */
-    bool swaps = cost >= MAJORITY * all && cost_in(view->theirs, LIBRARY, COST_TIME) > 0;
+    bool swaps =
+        is_slow_string || (cost >= MAJORITY * all && cost_in(view->theirs, LIBRARY, COST_TIME) > 0);
     bool holds =
         loop || (cost >= NOTICEABLE * all && library_part(view) > 0) || (swaps && view->is_slower);
     if (call && holds) {
