@@ -3,7 +3,8 @@ TREE := $(shell find . -name .git -prune -o -path ./build -prune -o \
 	-path ./tests/peers/rust/target -prune -o \
 	-type f -printf '%P\n')
 LINTED := $(call only,$(TREE))
-LINTED_C := $(filter %.c,$(LINTED))
+# The cases of explain compile only with the flags that their first lines give.
+LINTED_C := $(filter-out tests/programs/explain/%,$(filter %.c,$(LINTED)))
 LINTED_SH := $(filter %.sh %.bash .ci/run,$(LINTED))
 LINTED_PY := $(filter %.py,$(LINTED))
 FORMATTED := $(filter %.c %.h %.cc,$(LINTED))
