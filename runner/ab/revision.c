@@ -164,7 +164,7 @@ static bool build_binary(const struct revision_build *builder, char **links)
     else if (check_not_shared(builder, path))
         revision->program = program_open(path, &revision->env, builder->run, builder->err);
     if (revision->program && revision->program->type->has_harness)
-        padding_collect(*links, revision->program->path, &revision->program->padded);
+        padding_collect(*links, revision->program->path, false, &revision->program->padded);
     free(path);
     return revision->program != NULL;
 }
@@ -188,7 +188,10 @@ static bool check_program(const struct revision_build *builder, const char *word
     return true;
 }
 
-/* -prepare may build the program anew, and its other links would then be stale. */
+/*
+ * The other links of the program lack whatever happened to it later: an archive that the build
+ * appended, or a new build by -prepare.
+ */
 static bool build_command(const struct revision_build *builder, char **links)
 {
     const struct side_options *options = builder->options;
@@ -202,7 +205,7 @@ static bool build_command(const struct revision_build *builder, char **links)
         ok = check_not_shared(builder, path) &&
              (i > 0 || options->command.prepare || check_program(builder, words.items[0], path));
         if (ok && i == 0 && path && *links)
-            padding_collect(*links, path, &revision->padded);
+            padding_collect(*links, path, true, &revision->padded);
         free(path);
     }
     strings_free(&words);

@@ -230,7 +230,7 @@ struct program *build_program(const struct build *build, const struct strings *e
     if (program)
         program->build_command = secrets_mask(build->cc ? build->cc : DEFAULT_CC);
     if (program && links)
-        padding_collect(links, program->path, &program->padded);
+        padding_collect(links, program->path, false, &program->padded);
     remove_tree(links);
     free(links);
     strings_free(&build_env);

@@ -47,16 +47,28 @@ static bool place_link(const char *links, unsigned bytes, const char *program,
     return ok;
 }
 
-void padding_collect(const char *folder, const char *program, struct strings *padded)
+static bool has_same_bytes(const char *a, const char *b)
 {
-    char *id = object_identify(program);
+    struct buffer one = {0}, other = {0};
+    bool same = file_read(a, SIZE_MAX / 2, &one, IGNORE_ERROR) &&
+                file_read(b, SIZE_MAX / 2, &other, IGNORE_ERROR) && one.size == other.size &&
+                memcmp(one.data, other.data, one.size) == 0;
+    buffer_free(&one);
+    buffer_free(&other);
+    return same;
+}
+
+void padding_collect(const char *folder, const char *program, bool as_linked,
+                     struct strings *padded)
+{
+    char *real = realpath(program, NULL), *id = real ? object_identify(real) : NULL;
     DIR *entries = id ? opendir(folder) : NULL;
     for (struct dirent *entry; entries && !padded->count && (entry = readdir(entries));) {
         char *links = xprintf("%s/%s", folder, entry->d_name), *plain = xprintf("%s/0", links);
         char *own_id = *entry->d_name == '.' ? NULL : object_identify(plain);
-        bool ok = own_id && strcmp(own_id, id) == 0;
+        bool ok = own_id && strcmp(own_id, id) == 0 && (!as_linked || has_same_bytes(plain, real));
         for (unsigned link = 1; ok && link <= PADDED_LINKS; link++)
-            ok = place_link(links, link * PADDING_STEP, program, padded);
+            ok = place_link(links, link * PADDING_STEP, real, padded);
         if (!ok)
             strings_free(padded);
         free(own_id);
@@ -66,4 +78,5 @@ void padding_collect(const char *folder, const char *program, struct strings *pa
     if (entries)
         closedir(entries);
     free(id);
+    free(real);
 }

@@ -15,7 +15,9 @@ enum { PADDING_STEP = 16, PADDED_LINKS = 3 };
 char *padding_prepare(struct strings *env, struct error *err);
 
 /*
- * After the build: adds their paths to `padded`, even if the program was since moved or stripped.
- * That stays empty if the program was not linked in this build, or not through gcc or clang.
+ * After the build: adds their paths to `padded`, even if the program was since moved or, unless
+ * `as_linked`, changed as by strip. That stays empty if the program was not linked in this build,
+ * or not through gcc or clang.
  */
-void padding_collect(const char *folder, const char *program, struct strings *padded);
+void padding_collect(const char *folder, const char *program, bool as_linked,
+                     struct strings *padded);

@@ -218,6 +218,20 @@ class Command(Git):
         seen = self.printed("-cmd", "./where", "-count", 4, build="gcc -O2 -o where where.c")
         self.assertEqual(seen, ["0", "16", "32", "48"])
 
+    def test_every_run_has_what_the_build_appended_to_the_program(self):
+        body = 'FILE *f = fopen("/proc/self/exe", "r"); fseek(f, -1, SEEK_END);'
+        body += f'fprintf(fopen("{self.log}", "a"), "%d\\n", fgetc(f));'
+        self.write("my project/last.c", f"#include <stdio.h>\nint main() {{ {body} }}")
+        script = "gcc -o last last.c && printf A >>last"
+        self.assertEqual(self.printed("-cmd", "./last", "-count", 4, build=script), ["65"])
+
+    def test_a_program_behind_a_link_finds_the_library_beside_it(self):
+        self.write("my project/uses.c", "long work(long); int main() { return !work(0); }")
+        script = "mkdir out && gcc -shared -fPIC -o out/libwork.so work.c && ln -s out/uses uses"
+        script += " && gcc -o out/uses uses.c -Lout -lwork '-Wl,-rpath,$ORIGIN'"
+        words = ["-build", script, "-cmd", "./uses", "-count", 4, "-benchtime", "1x"]
+        self.assertEqual(self.report("-git", "HEAD", *words)["benchmarks"][0]["pairs"], 4)
+
 
 class Mishaps(Git):
     def test_a_compilers_warnings_are_shown_only_on_request(self):
