@@ -1,4 +1,7 @@
-"""`cperf ab -cmd` beside hyperfine, on a machine that this script keeps busy."""
+"""`cperf ab -cmd` beside hyperfine, on a machine that this script keeps busy.
+
+TRIES=N sets the tries of each kind, and HYPERFINE=0 leaves hyperfine out.
+"""
 
 import json
 import math
