@@ -63,9 +63,10 @@ static void put_unit(const struct paired_unit *unit, struct buffer *out)
     buffer_printf(out, "  %s", is_time ? "time" : unit->unit);
     if (!isnan(unit->change))
         buffer_printf(out, " %+.1f%s", 100 * unit->change, paired_change_suffix(unit));
-    if (unit->high - unit->low >= 0.0005)
-        buffer_printf(out, " [%+.1f%s, %+.1f%s]", 100 * unit->low, paired_change_suffix(unit),
-                      100 * unit->high, paired_change_suffix(unit));
+    if (unit->high - unit->low >= 0.0005) {
+        buffer_puts(out, " ");
+        paired_interval_text(unit, 1, out);
+    }
     buffer_printf(out, " (%s -> %s%s)\n", grouped(unit->values[OLD]).text,
                   grouped(unit->values[NEW]).text, is_time ? " ns/op" : "");
 }

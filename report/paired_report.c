@@ -31,6 +31,19 @@ const char *paired_change_suffix(const struct paired_unit *unit)
     return unit_is_share(unit->unit) ? " pt" : "%";
 }
 
+void paired_interval_text(const struct paired_unit *unit, int decimals, struct buffer *out)
+{
+    const double ends[] = {unit->low, unit->high};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        buffer_puts(out, i ? ", " : "[");
+        if (isinf(ends[i]))
+            buffer_puts(out, ends[i] < 0 ? "-∞" : "+∞");
+        else
+            buffer_printf(out, "%+.*f%s", decimals, 100 * ends[i], paired_change_suffix(unit));
+    }
+    buffer_puts(out, "]");
+}
+
 void paired_unit_columns(struct report_table *table, const char *first, double alpha)
 {
     table_add_column(table, COLUMN_TEXT, "%s", first);
@@ -53,11 +66,14 @@ struct report_cell *paired_unit_cells(struct report_table *table, const struct p
         table->next_column++;
     else
         table_add_cell(table, "%+.2f%s", 100 * unit->change, paired_change_suffix(unit));
-    if (unit->low < unit->high)
-        table_add_cell(table, "[%+.2f%s, %+.2f%s]", 100 * unit->low, paired_change_suffix(unit),
-                       100 * unit->high, paired_change_suffix(unit));
-    else
+    if (unit->low < unit->high) {
+        struct buffer interval = {0};
+        paired_interval_text(unit, 2, &interval);
+        table_add_cell(table, "%s", interval.data);
+        buffer_free(&interval);
+    } else {
         table->next_column++;
+    }
     if (paired_unit_excuse(unit))
         return table_add_cell(table, "%s", paired_unit_excuse(unit));
     if (unit->low == 0 && unit->high == 0)

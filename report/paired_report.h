@@ -33,6 +33,8 @@ json_t *comparison_json(const struct comparison *comparison);
 const char *paired_unit_verdict(const struct paired_unit *unit);
 /* What follows its change times 100: a percent sign, or " pt" for a share. */
 const char *paired_change_suffix(const struct paired_unit *unit);
+/* "[-1.5%, +2.0%]", or "[-99.9%, +∞]". */
+void paired_interval_text(const struct paired_unit *unit, int decimals, struct buffer *out);
 /* "covers 1000 consecutive ops, at 4 offsets of the code", or ""; for the caller to free. */
 char *comparison_coverage(const struct comparison *comparison);
 /* The lines under the heading: a table of the units, or why there is none. */

@@ -9,6 +9,9 @@
 /* Relative differences below this are rounding. */
 #define ROUNDING 1e-9
 
+/* An upper end this many times both values says only that the pairs are too few to bound it. */
+#define UNBOUNDED_RATIO 10
+
 /* A running mean and sum of squared deviations. */
 struct moments {
     double count, mean, squares;
@@ -120,6 +123,16 @@ static double logarithm(struct tangent tangent, double value)
     return log(tangent.mean) + tangent.power * (pow(value / tangent.mean, tangent.power) - 1);
 }
 
+/* Student's interval knows nothing of what the values can be. */
+static void bound_interval(struct paired_unit *unit, bool is_share, bool has_negatives)
+{
+    double far = UNBOUNDED_RATIO * (1 + fmax(has_negatives ? fabs(unit->change) : unit->change, 0));
+    if (unit->low < (has_negatives ? -far : -1))
+        unit->low = has_negatives ? -INFINITY : -1;
+    if (unit->high > (is_share ? 1 : far - 1))
+        unit->high = is_share ? 1 : INFINITY;
+}
+
 struct paired_unit paired_test(const struct value_pair *pairs, size_t count,
                                struct paired_method method)
 {
@@ -128,10 +141,12 @@ struct paired_unit paired_test(const struct value_pair *pairs, size_t count,
     struct unit_moments plain = {0}, logs = {0};
     struct grouped_moments alone[SIDES] = {0};
     struct tangent tangents[SIDES] = {0};
+    bool has_negatives = false;
     for (int side = OLD; side < SIDES && method.mean_power; side++)
         tangents[side] = tangent_for(pairs, count, side, method.mean_power);
     for (size_t i = 0; i < count; i++) {
         const double *values = pairs[i].sides;
+        has_negatives |= values[OLD] < 0 || values[NEW] < 0;
         for (int side = OLD; side < SIDES; side++)
             if (!isnan(values[side]))
                 add_to_group(&alone[side], pairs[i].group, values[side]);
@@ -162,5 +177,6 @@ struct paired_unit paired_test(const struct value_pair *pairs, size_t count,
         double figure = *figures[i];
         *figures[i] = geometric ? expm1(figure) : base > 0 ? figure / base : figure == 0 ? 0 : NAN;
     }
+    bound_interval(&unit, method.whole != 0, has_negatives);
     return unit;
 }

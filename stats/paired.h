@@ -21,7 +21,10 @@ struct paired_method {
     double whole;    /* if not 0, the values are shares of it, and so are their changes */
 };
 
-/* What is not known is NAN: a side that lacks the unit, a change from 0, one pair's interval. */
+/*
+ * What is not known is NAN: a side that lacks the unit, a change from 0, one pair's interval. An
+ * end of the interval that the pairs cannot bound is infinite.
+ */
 struct paired_unit {
     const char *unit; /* borrowed; paired_test leaves it to the caller */
     double values[SIDES];

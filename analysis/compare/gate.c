@@ -7,6 +7,7 @@
 #include "benchfmt/scale.h"
 
 #include <math.h>
+#include <stdio.h>
 
 /* If the text starts as UNIT=NUMBER or UNIT=NUMBER% does, and nothing else follows: where that
  * ends. */
@@ -179,12 +180,15 @@ static void apply(struct gate *gate, const struct gate_limit *own, const struct 
 {
     struct limit limit = gate_limit_in(own, change->unit, change->better);
     double worst = limit_worse_end(limit, change->low, change->high);
+    char size[32] = "a change of any size";
+    if (isfinite(worst))
+        snprintf(size, sizeof size, "%+.2f%%", 100 * worst);
     if (change->significant && limit_exceeded(limit, change->old, change->new - change->old))
         fail_by(gate, change, own->tidy, xprintf("beyond %s=%s", own->unit, own->text));
     else if (limit_exceeded(limit, change->old, worst * fabs(change->old)))
         rule(gate, change->benchmark, own->tidy, (struct gate_ruling){.size = fabs(worst)},
-             xprintf("%s: %s is undecided, and passes: it is too noisy to rule out %+.2f%%",
-                     change->benchmark, own->unit, 100 * worst));
+             xprintf("%s: %s is undecided, and passes: it is too noisy to rule out %s",
+                     change->benchmark, own->unit, size));
 }
 
 void gate_judge(struct gate *gate, struct gate_limit *limit, const struct gate_change *change)

@@ -111,7 +111,7 @@ static void make_table(struct place_table *table, struct hash *rows,
     /* The two sides are taken to have equal parts in the interval of their ratio. */
     const struct paired_unit *time = comparison_unit(analysis->measured, "ns/op");
     double spread = time ? pow((1 + time->high) / (1 + time->low), 1 / (2 * M_SQRT2)) : 1;
-    spread = isfinite(spread) ? spread : 1;
+    spread = isnan(spread) ? 1 : isinf(spread) ? NAN : spread;
     for (struct place_row *row = hash_first(rows); row; row = hash_next(row)) {
         for (int side = OLD; side < SIDES; side++)
             finish(&row->sides[side], &analysis->sides[side], analysis->ns[side], spread);

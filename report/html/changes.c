@@ -104,8 +104,7 @@ void changes_cells(const struct paired_unit *unit, struct axis axis, struct buff
         buffer_printf(out, "%+.1f%s", 100 * unit->change, paired_change_suffix(unit));
     buffer_puts(out, "</td><td class=\"interval\">");
     if (unit->high - unit->low >= 0.0005)
-        buffer_printf(out, "[%+.1f%s, %+.1f%s]", 100 * unit->low, paired_change_suffix(unit),
-                      100 * unit->high, paired_change_suffix(unit));
+        paired_interval_text(unit, 1, out);
     buffer_printf(out, "</td><td class=\"plot\" data-verdict=\"%s\">", verdict);
     put_plot(unit, axis, out);
     buffer_printf(out, "</td><td class=\"verdict\" data-verdict=\"%s\">%s</td>", verdict, verdict);

@@ -43,6 +43,28 @@ TEST(noise_that_a_pair_shares_cancels)
     comparison_free(&comparison);
 }
 
+static bool prints(const double values[][SIDES], size_t count, const char *interval)
+{
+    struct comparison comparison = {0};
+    struct buffer text = {0};
+    for (size_t i = 0; i < count; i++)
+        add_pair(&comparison, values[i][OLD], values[i][NEW]);
+    comparison_summarize(&comparison, 0.01);
+    paired_interval_text(comparison_unit(&comparison, "ns/op"), 0, &text);
+    bool equal = strcmp(text.data, interval) == 0;
+    buffer_free(&text);
+    comparison_free(&comparison);
+    return equal;
+}
+
+TEST(an_interval_holds_only_what_can_be_and_leaves_a_far_end_open)
+{
+    assert_true(prints((const double[][SIDES]){{10, 4}, {10, 30}}, 2, "[-100%, +∞]"));
+    assert_true(prints((const double[][SIDES]){{10, 0}, {10, 1}}, 2, "[-100%, +223%]"));
+    assert_true(prints((const double[][SIDES]){{10, -40}, {10, 60}}, 2, "[-∞, +∞]"));
+    assert_true(prints((const double[][SIDES]){{1, 1000}, {2, 2000}}, 2, "[+99900%, +99900%]"));
+}
+
 TEST(one_pair_and_one_side_give_no_verdict)
 {
     struct comparison comparison = {0};
@@ -127,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(critical_values_are_those_of_the_tables),
         cmocka_unit_test(noise_that_a_pair_shares_cancels),
+        cmocka_unit_test(an_interval_holds_only_what_can_be_and_leaves_a_far_end_open),
         cmocka_unit_test(one_pair_and_one_side_give_no_verdict),
         cmocka_unit_test(a_rare_cost_weighs_what_it_costs_however_the_pairs_meet_it),
         cmocka_unit_test(a_gate_that_passes_says_what_it_cannot_rule_out),
