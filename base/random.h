@@ -11,6 +11,13 @@ static inline uint64_t random_next(uint64_t *state)
     return z ^ z >> 31;
 }
 
+/* Adds a value to a digest. */
+static inline uint64_t random_mix(uint64_t digest, uint64_t value)
+{
+    digest ^= value;
+    return random_next(&digest);
+}
+
 /* From 0 up to, but not, 1. */
 static inline double random_fraction(uint64_t *state)
 {

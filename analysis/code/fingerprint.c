@@ -35,18 +35,12 @@ struct digested_function {
     size_t variable_count;
 };
 
-static uint64_t mix(uint64_t digest, uint64_t value)
-{
-    digest ^= value;
-    return random_next(&digest);
-}
-
 static uint64_t mix_bytes(uint64_t digest, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size; done += sizeof digest) {
         uint64_t word = 0;
         memcpy(&word, (const char *)bytes + done, MIN(sizeof word, size - done));
-        digest = mix(digest, word);
+        digest = random_mix(digest, word);
     }
     return digest;
 }
@@ -65,7 +59,7 @@ static void take_load(struct digested_function *function, uint64_t address, size
         uint64_t word = 0;
         memcpy(&word, bytes + done, MIN(sizeof word, size - done));
         if (size < sizeof word || !is_address(function->key.object, word))
-            function->digest = mix(function->digest, word);
+            function->digest = random_mix(function->digest, word);
     }
 }
 
@@ -115,10 +109,12 @@ static void take_latency(struct digested_function *function, uint64_t address,
             (struct variable_instruction){address - function->key.start, repeats};
 }
 
+/* A symbol without a size runs on to the next one, so filler at the end is left out. */
 static void digest_code(struct digested_function *function, const uint8_t *code)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    uint64_t before_filler = 0;
     for (uint64_t at = function->key.start; at < function->end;) {
         ZydisDecodedInstruction instruction;
         ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -132,9 +128,13 @@ static void digest_code(struct digested_function *function, const uint8_t *code)
         if (valid)
             take_latency(function, at, &instruction);
         function->digest = mix_bytes(function->digest, bytes, length);
+        if (valid && *code && instruction.mnemonic != ZYDIS_MNEMONIC_NOP &&
+            instruction.mnemonic != ZYDIS_MNEMONIC_INT3)
+            before_filler = function->digest;
         at += length;
         code += length;
     }
+    function->digest = before_filler;
 }
 
 /* NULL if its extent is not known. A PLT stub is only its name, as its number is an address too. */
@@ -199,11 +199,20 @@ static uint64_t with_callees(struct function_digests *digests,
     for (size_t i = 0; i < function->exit_count; i++) {
         const struct digested_function *callee = callee_of(digests, function, &function->exits[i]);
         if (callee)
-            digest = mix(digest, follow_jumps && !function->exits[i].is_call
-                                     ? with_callees(digests, callee, false)
-                                     : callee->digest);
+            digest = random_mix(digest, follow_jumps && !function->exits[i].is_call
+                                            ? with_callees(digests, callee, false)
+                                            : callee->digest);
     }
     return digest;
+}
+
+uint64_t function_digests_at(struct function_digests *digests, struct object *object,
+                             uint64_t address)
+{
+    const struct digested_function *function = function_at(digests, object, address);
+    return function
+               ? random_mix(with_callees(digests, function, false), address - function->key.start)
+               : address;
 }
 
 static const struct digested_function *function_of(struct function_digests *digests,
@@ -232,7 +241,7 @@ static int hotter_first(const void *a, const void *b)
 bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts *counts,
                       struct function_digests *digests)
 {
-    struct hash ran = {0};
+    struct hash *ran = &fingerprint->ran;
     bool known = counts->site_count > 0;
     *fingerprint = (struct fingerprint){.instructions = counts->instructions};
     for (size_t i = 0; known && i < counts->site_count; i++) {
@@ -243,24 +252,45 @@ bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts
         const struct digested_function *function = function_of(digests, site->place, &offset);
         if (!(known = function))
             break;
-        struct hot_function *own =
-            hash_get(&ran, &function->key, sizeof function->key, sizeof *own);
+        struct hot_function *own = hash_get(ran, &function->key, sizeof function->key, sizeof *own);
         if (!own->object)
-            fingerprint->code += mix(0, with_callees(digests, function, true));
+            fingerprint->code += random_mix(0, with_callees(digests, function, true));
         *own = (struct hot_function){function->key.object, function->key.start, function->digest,
                                      own->instructions + site->count};
-        fingerprint->counts += mix(function->digest, offset) * site->count;
+        fingerprint->counts += random_mix(function->digest, offset) * site->count;
         for (size_t j = 0; j < function->variable_count; j++)
             if (function->variables[j].offset == offset)
                 *(function->variables[j].repeats ? &fingerprint->repeats
                                                  : &fingerprint->divisions) += site->count;
     }
-    for (const struct hot_function *own = hash_first(&ran); own; own = hash_next(own))
+    for (const struct hot_function *own = hash_first(ran); own; own = hash_next(own))
         if ((double)own->instructions >= HOT_SHARE * (double)counts->instructions)
             *ARRAY_PUSH(fingerprint->hot, fingerprint->hot_count) = *own;
     ARRAY_SORT(fingerprint->hot, fingerprint->hot_count, hotter_first);
-    hash_free(&ran);
     return known;
+}
+
+static void add_reached(struct hash *reached, const struct digested_function *function)
+{
+    if (function)
+        *(const struct digested_function **)hash_get(reached, &function->key, sizeof function->key,
+                                                     sizeof(void *)) = function;
+}
+
+/* The table is its own queue, since it keeps the order in which functions were added. */
+uint64_t fingerprint_reach(const struct fingerprint *fingerprint, struct function_digests *digests)
+{
+    struct hash reached = {0};
+    uint64_t digest = 0;
+    for (const struct hot_function *own = hash_first(&fingerprint->ran); own; own = hash_next(own))
+        add_reached(&reached, function_at(digests, own->object, own->start));
+    for (const struct digested_function **at = hash_first(&reached); at; at = hash_next(at)) {
+        digest += random_mix(0, with_callees(digests, *at, false));
+        for (size_t i = 0; i < (*at)->exit_count; i++)
+            add_reached(&reached, callee_of(digests, *at, &(*at)->exits[i]));
+    }
+    hash_free(&reached);
+    return digest;
 }
 
 /* Padding adds no symbol, so a function has the same place among those of each link. */
@@ -288,7 +318,7 @@ uint64_t fingerprint_placement(const struct fingerprint *fingerprint,
         for (size_t link = 0;
              link < padded->count && file_same(path, object_path(function->object)); link++)
             taken |= UINT64_C(1) << start_in(digests, function, padded->items[link]) % LINE_BYTES;
-        placement += mix(function->digest, taken);
+        placement += random_mix(function->digest, taken);
         *offsets = i ? *offsets : (unsigned)__builtin_popcountll(taken);
     }
     return placement;
@@ -297,6 +327,7 @@ uint64_t fingerprint_placement(const struct fingerprint *fingerprint,
 void fingerprint_free(struct fingerprint *fingerprint)
 {
     free(fingerprint->hot);
+    hash_free(&fingerprint->ran);
     *fingerprint = (struct fingerprint){0};
 }
 

@@ -26,16 +26,23 @@ struct fingerprint {
     uint64_t divisions, repeats; /* those of them whose time depends on their operands */
     struct hot_function *hot;    /* the hottest first; they borrow from the digests */
     size_t hot_count;
+    struct hash ran; /* of struct hot_function: all that ran */
 };
 
 /* Makes the functions of a library count as callees of those that call them by name. */
 void function_digests_add_library(struct function_digests *digests, const char *path);
+/* A digest of the function there, its callees and the place in it; or else the address itself. */
+uint64_t function_digests_at(struct function_digests *digests, struct object *object,
+                             uint64_t address);
 void function_digests_free(struct function_digests *digests);
 
 /* False if some code that ran has no file or no known extent. Free the fingerprint either way. */
 bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts *counts,
                       struct function_digests *digests);
 void fingerprint_free(struct fingerprint *fingerprint);
+
+/* A digest of all the functions that direct calls and jumps can reach from those that ran. */
+uint64_t fingerprint_reach(const struct fingerprint *fingerprint, struct function_digests *digests);
 
 /*
  * A digest of where the hot functions start in their cache lines. Those of the program at `path`

@@ -64,6 +64,33 @@ Elf_Scn *elf_section(Elf *elf, const char *prefix)
     return NULL;
 }
 
+struct data_section *object_data_sections(const struct object *object, size_t *count)
+{
+    static const char *const linkers[] = {".eh_frame", ".sframe", ".gcc_except_table", ".got",
+                                          ".plt"};
+    Elf *elf = object->main.elf;
+    struct data_section *sections = NULL;
+    size_t names = 0;
+    *count = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header))
+            continue;
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        bool is_data = (header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC &&
+                       (header.sh_type == SHT_PROGBITS || header.sh_type == SHT_NOBITS ||
+                        header.sh_type == SHT_INIT_ARRAY);
+        for (size_t i = 0; name && i < COUNT_OF(linkers); i++)
+            is_data &= !starts_with(name, linkers[i]);
+        if (is_data)
+            *ARRAY_PUSH(sections, *count) = (struct data_section){
+                header.sh_addr, header.sh_type == SHT_NOBITS ? 0 : header.sh_size,
+                header.sh_flags & SHF_WRITE};
+    }
+    return sections;
+}
+
 bool elf_has_dwarf(Elf *elf)
 {
     return elf_section(elf, ".debug_info") || elf_section(elf, ".zdebug_info");

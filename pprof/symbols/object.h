@@ -51,6 +51,14 @@ const struct segment *object_code_in(const struct object *object, uint64_t offse
 /* The code or data at an address and how many bytes follow in its segment, or NULL. */
 const uint8_t *object_bytes(const struct object *object, uint64_t address, size_t *available);
 
+struct data_section {
+    uint64_t address, size; /* in the file */
+    bool writable;
+};
+
+/* Those of the program's own data, zeroed ones too, in the file's order; for the caller to free. */
+struct data_section *object_data_sections(const struct object *object, size_t *count);
+
 /* A function, or a PLT stub under a name such as "memcpy@plt". */
 struct symbol {
     const char *name; /* as the linker spells it; see demangle */

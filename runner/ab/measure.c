@@ -228,7 +228,8 @@ static void account_for_change(struct measuring *m, bool last)
     const struct pair_facts *latest = &m->series.latest;
     struct paired_unit time = comparison_test(comparison, "ns/op", m->options->alpha);
     bool suspect = paired_gate_suspects(&m->gate, comparison);
-    if (!m->likeness.same || !(suspect || (last && time.significant && !comparison->moved)))
+    if (!(m->likeness.same || m->likeness.shifted) ||
+        !(suspect || (last && time.significant && !comparison->moved)))
         return;
     double op_ns = fmax(fmin(latest->op_ns[OLD], latest->op_ns[NEW]),
                         fmax(latest->op_ns[OLD], latest->op_ns[NEW]) / 2);
@@ -238,7 +239,8 @@ static void account_for_change(struct measuring *m, bool last)
             code_only_moved(m->paired->evidence, m->paired->jobs, &m->likeness,
                             MAX(ops, comparison->span), time.values[NEW] - time.values[OLD]);
     if (!comparison->moved && (suspect || !m->gate.count))
-        m->likeness.same = false;
+        m->likeness.same = m->likeness.shifted = false;
+    comparison->same_code |= comparison->moved;
 }
 
 static enum decision_time time_left(const struct measuring *m)

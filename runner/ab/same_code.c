@@ -2,7 +2,10 @@
 #include "runner/ab/same_code.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
+#include "counters/model/access_pattern.h"
 #include "counters/model/misses.h"
+#include "runner/ab/same_program.h"
 #include "runner/build/padding.h"
 #include "runner/instruments/trace/session.h"
 #include "runner/process/process_tree.h"
@@ -22,14 +25,15 @@
 #define MINOR_SHARE 0.33
 /* The kernel's time is known to two of its ticks. */
 #define KERNEL_TIME_GRAIN_NS (20.0 * MILLISECOND)
-/* What each costs where nothing hides it; for the last two, how much other data can add. */
+/* What each costs where nothing hides it; for the last three, how much other data can add. */
 static const struct {
-    double branch, split, l1, l2, last_level, division, repeat;
-} cost_ns = {5, 2, 3, 10, 80, 10, 500};
+    double branch, split, l1, l2, last_level, page, access, division, repeat;
+} cost_ns = {5, 2, 3, 10, 80, 10, 300, 10, 500};
 
 struct traced_side {
     struct fingerprint fingerprint;
     struct miss_counts misses;
+    struct access_counts accesses;
     uint64_t ops, kernel_ns;
     size_t threads;
     bool denormals;
@@ -37,17 +41,22 @@ struct traced_side {
 
 struct traced_ops {
     uint64_t warm_up_ops, ops;
-    bool models;
+    enum { MODEL_NOTHING, MODEL_MISSES, MODEL_ACCESSES } model;
 };
 
 static bool trace_side(struct trace_session *session, struct traced_ops plan,
-                       struct function_digests *digests, struct traced_side *traced)
+                       struct access_pattern *pattern, struct function_digests *digests,
+                       struct traced_side *traced)
 {
     struct error err;
     struct trace_total warm_up = {0};
-    if ((plan.models && !session_model_misses(session, true, true, &err)) ||
+    struct trace_sink sink = access_pattern_sink(pattern);
+    if ((plan.model == MODEL_MISSES && !session_model_misses(session, true, true, &err)) ||
+        (pattern && !tracer_set_sink(session->tracer, &sink, &err)) ||
         !session_count(session, plan.warm_up_ops, 1, &warm_up, NULL, &err))
         return false;
+    if (pattern)
+        access_pattern_take(pattern);
     struct wire_batch batch;
     struct trace_counts counts;
     uint64_t kernel_ns = process_kernel_ns(session->target.pid);
@@ -58,8 +67,10 @@ static bool trace_side(struct trace_session *session, struct traced_ops plan,
     traced->threads = counts.thread_count;
     traced->denormals = counts.denormals;
     traced->kernel_ns = process_kernel_ns(session->target.pid) - kernel_ns;
-    if (plan.models)
+    if (plan.model == MODEL_MISSES)
         traced->misses = miss_model_total(session->misses);
+    if (pattern)
+        traced->accesses = access_pattern_take(pattern);
     trace_counts_free(&counts);
     return ok;
 }
@@ -77,11 +88,13 @@ static bool trace_sides(struct code_evidence *evidence, const struct job jobs[SI
         struct job job = jobs[side];
         job.options = &options;
         struct trace_session session = {0};
+        struct access_pattern *pattern = plan.model == MODEL_ACCESSES ? access_pattern_new() : NULL;
         fingerprint_free(&traced[side].fingerprint);
         ok = session_open(&session, &job, TRACE_SITES, &err) &&
-             trace_side(&session, plan, &evidence->digests[side], &traced[side]) &&
+             trace_side(&session, plan, pattern, &evidence->digests[side], &traced[side]) &&
              session_finish(&session, &err);
         session_close(&session);
+        access_pattern_free(pattern);
     }
     return ok && traced[OLD].ops == traced[NEW].ops;
 }
@@ -120,10 +133,11 @@ static void compare_traces(struct code_evidence *evidence, const struct job jobs
         placements[side] = fingerprint_placement(&traced[side].fingerprint,
                                                  &evidence->digests[side], jobs[side].program->path,
                                                  &jobs[side].program->padded, &offsets[side]);
-    likeness->same &=
-        old->code ==
-        new->code &&fabs((double)new->instructions / (double)old->instructions - 1) <= SAME_WORK;
+    double more_work = (double)new->instructions / (double)old->instructions - 1;
+    likeness->same &= fabs(more_work) <= SAME_WORK && old->code == new->code;
     likeness->shifted = likeness->same && placements[OLD] != placements[NEW];
+    likeness->same &= fingerprint_reach(old, &evidence->digests[OLD]) ==
+                      fingerprint_reach(new, &evidence->digests[NEW]);
     likeness->offsets = MIN(offsets[OLD], offsets[NEW]);
     likeness->instructions_per_op = (double)old->instructions / (double)traced[OLD].ops;
     if (old->hot_count && new->hot_count)
@@ -148,7 +162,7 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
         return likeness;
     uint64_t ops = pace_grow(op_ns, SHORT_TRACE_NS, job_threads(&jobs[OLD]), UINT64_MAX);
     struct traced_side traced[SIDES] = {0};
-    if (trace_sides(evidence, jobs, (struct traced_ops){ops, ops, false}, traced)) {
+    if (trace_sides(evidence, jobs, (struct traced_ops){ops, ops, MODEL_NOTHING}, traced)) {
         likeness.same = alike;
         compare_traces(evidence, jobs, traced, &likeness);
     }
@@ -163,44 +177,70 @@ static double gap(uint64_t a, uint64_t b)
     return (double)(MAX(a, b) - MIN(a, b));
 }
 
-/* Counts that plainly differ are other data, and may cost many times what is usual. */
-static double misses_ns(uint64_t old, uint64_t new, double each_ns)
+/*
+ * Counts that plainly differ are other data, and may cost many times what is usual. In the same
+ * program, a slight difference comes from the addresses alone.
+ */
+static double misses_ns(const struct code_evidence *evidence, uint64_t old, uint64_t new,
+                        double each_ns)
 {
     const double plainly = 0.1, many_times = 20;
-    return gap(old, new) * each_ns *
-           (gap(old, new) > plainly * (double)MAX(old, new) ? many_times : 1);
+    bool plain = gap(old, new) > plainly * (double)MAX(old, new);
+    return gap(old, new) * each_ns * (plain ? many_times : !evidence->same_program);
 }
 
-static bool ran_alike(const struct traced_side traced[SIDES], double change_ns)
+/* The most time that other data could explain. The tracer does not see operands. */
+static double other_causes_ns(const struct code_evidence *evidence, const struct traced_side *old,
+                              const struct traced_side *new)
+{
+    double ns =
+        cost_ns.access * (double)access_counts_distance(&old->accesses, &new->accesses) +
+        misses_ns(evidence, old->misses.splits, new->misses.splits, cost_ns.split) +
+        misses_ns(evidence, old->misses.branches, new->misses.branches, cost_ns.branch) +
+        misses_ns(evidence, old->misses.l1, new->misses.l1, cost_ns.l1) +
+        misses_ns(evidence, old->misses.l2, new->misses.l2, cost_ns.l2) +
+        misses_ns(evidence, old->misses.last_level, new->misses.last_level, cost_ns.last_level);
+    for (size_t i = 0; i < PATTERN_TLBS; i++)
+        ns += misses_ns(evidence, old->accesses.page_misses[i], new->accesses.page_misses[i],
+                        cost_ns.page);
+    if (!evidence->same_program)
+        ns += cost_ns.division * (double)old->fingerprint.divisions +
+              cost_ns.repeat * (double)old->fingerprint.repeats;
+    return ns;
+}
+
+static bool ran_alike(const struct code_evidence *evidence, const struct traced_side traced[SIDES],
+                      double change_ns)
 {
     const struct traced_side *old = &traced[OLD], *new = &traced[NEW];
     double minor_ns = MINOR_SHARE * fabs(change_ns) * (double)old->ops;
-    double other_causes_ns =
-        cost_ns.division * (double)old->fingerprint.divisions +
-        cost_ns.repeat * (double)old->fingerprint.repeats +
-        misses_ns(old->misses.splits, new->misses.splits, cost_ns.split) +
-        misses_ns(old->misses.branches, new->misses.branches, cost_ns.branch) +
-        misses_ns(old->misses.l1, new->misses.l1, cost_ns.l1) +
-        misses_ns(old->misses.l2, new->misses.l2, cost_ns.l2) +
-        misses_ns(old->misses.last_level, new->misses.last_level, cost_ns.last_level);
-    return old->fingerprint.code == new->fingerprint.code &&
-           old->fingerprint.counts == new->fingerprint.counts && old->threads == 1 &&
-           new->threads == 1 && !old->denormals &&
-           !new->denormals &&other_causes_ns <= minor_ns &&gap(old->kernel_ns, new->kernel_ns) <=
-               fmax(minor_ns, KERNEL_TIME_GRAIN_NS);
+    for (int side = OLD; side < SIDES; side++)
+        if (traced[side].threads != 1 || traced[side].denormals)
+            return false;
+    return other_causes_ns(evidence, old, new) <= minor_ns &&
+           gap(old->kernel_ns, new->kernel_ns) <= fmax(minor_ns, KERNEL_TIME_GRAIN_NS) &&
+           old->fingerprint.code == new->fingerprint.code &&
+           old->fingerprint.counts == new->fingerprint.counts;
 }
 
 /* The models are slow, so they see only the first of the ops. */
 bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES],
                      const struct code_likeness *likeness, uint64_t ops, double change_ns)
 {
+    size_t files = evidence->loaded[OLD].ids.count + evidence->loaded[NEW].ids.count;
+    if (evidence->files_compared != files)
+        evidence->same_program = same_program(evidence->loaded, evidence->digests);
+    evidence->files_compared = files;
     uint64_t modelled = pace_grow(likeness->instructions_per_op, MODELLED_INSTRUCTIONS, 1, ops);
+    const struct traced_ops plans[] = {{modelled, modelled, MODEL_MISSES},
+                                       {modelled, modelled, MODEL_ACCESSES},
+                                       {1, ops, MODEL_NOTHING}};
     struct traced_side traced[SIDES] = {0};
-    bool moved =
-        trace_sides(evidence, jobs, (struct traced_ops){modelled, modelled, true}, traced) &&
-        ran_alike(traced, change_ns) &&
-        trace_sides(evidence, jobs, (struct traced_ops){1, ops, false}, traced) &&
-        ran_alike(traced, change_ns);
+    bool moved = true;
+    /* Like equal files, the same program has no rare cost of its own, and skips the long trace. */
+    for (size_t i = 0; moved && i < COUNT_OF(plans) - evidence->same_program; i++)
+        moved =
+            trace_sides(evidence, jobs, plans[i], traced) && ran_alike(evidence, traced, change_ns);
     fingerprint_free(&traced[OLD].fingerprint);
     fingerprint_free(&traced[NEW].fingerprint);
     return moved;

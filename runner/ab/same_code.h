@@ -8,12 +8,14 @@
 struct code_evidence {
     struct loaded *loaded; /* one for each side */
     struct function_digests digests[SIDES];
+    bool same_program;     /* see same_program.h */
+    size_t files_compared; /* for that answer; a later benchmark may load more */
 };
 
 struct code_likeness {
     bool identical;    /* the same files and environment */
-    bool same;         /* the same functions but for addresses, and about as many instructions */
-    bool shifted;      /* the same, but hot code lies at offsets that padding does not even out */
+    bool same;         /* all that it can call is equal but for addresses, and so is its work */
+    bool shifted;      /* what ran is equal, but lies at offsets that padding does not even out */
     unsigned offsets;  /* see struct comparison */
     unsigned rotation; /* new's hottest function lies as old's does, this many paddings on */
     double instructions_per_op;
@@ -29,8 +31,8 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
 /*
  * For code that is `shifted`: whether nothing else can explain a change of `change_ns` an op. Both
  * sides must run each instruction equally often over `ops`, on one thread, with like modelled
- * misses and kernel time, and with no denormal number and few instructions whose time depends on
- * data.
+ * misses, patterns of access and kernel time, and with no denormal number and few instructions
+ * whose time depends on data. The same program needs neither the last nor all of `ops`.
  */
 bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES],
                      const struct code_likeness *likeness, uint64_t ops, double change_ns);

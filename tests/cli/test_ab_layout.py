@@ -14,7 +14,9 @@ int main(int argc, char **argv) { return cperf_main(argc, argv); }
 """
 LIBRARY = """
 void step(void) { for (int i = 0; i < STEP; i++) __asm__ volatile("imul %%eax, %%eax" ::: "eax"); }
-void flush(void) { for (int i = 0; i < FLUSH; i++) __asm__ volatile(""); }
+__attribute__((noipa)) void put(void) { for (int i = 0; i < FLUSH; i++) __asm__ volatile(""); }
+__attribute__((noipa)) void put_all(void) { put(); put(); }
+void flush(void) { put_all(); put_all(); }
 """
 
 
@@ -59,7 +61,7 @@ class Prebuilt(Case):
     def test_padding_passes_a_gate_as_the_same_code(self):
         for flag, pad in (("", 32), ("-no-pie -fno-pie", 16)):
             sides = [build("verdicts/moved_code.c", cc=f"{CC} {flag} -DPAD={n}") for n in (0, pad)]
-            report = ab("-fail-above", "ns/op=2%", "-bench", "Zeros|Skip", *sides)
+            report = ab("-fail-above", "ns/op=2%", "-bench", "Zeros|Skip|Clears", *sides)
             for found in report["benchmarks"]:
                 time = found["units"]["ns/op"]
                 self.assertTrue(found["same_code"])
@@ -69,10 +71,11 @@ class Prebuilt(Case):
     def test_other_data_is_never_called_moved(self):
         sides = [build("verdicts/other_data.c", cc=f"{CC} -DNEW={n}") for n in (0, 1)]
         report = ab("-fail-above", "ns/op=20%,B/op=0", *FIXED, *sides, status=3)
-        self.assertEqual([found["moved"] for found in report["benchmarks"]], [False] * 4)
+        self.assertEqual([found["moved"] for found in report["benchmarks"]], [False] * 7)
+        slower = ["Trips", "Misses", "Order", "Pages", "Collides", "Fill"]
         self.assertEqual(
             [failure.split(" went")[0] for failure in report["gate"]["failures"]],
-            ["Trips: sec/op", "Misses: sec/op", "Fill: sec/op", "Allocates: B/op"],
+            [f"{name}: sec/op" for name in slower] + ["Allocates: B/op"],
         )
 
     def with_library(self, name, step, flush):
@@ -82,7 +85,7 @@ class Prebuilt(Case):
         link = [f"-L{library.parent}", "-lstep", "-Wl,-rpath,$ORIGIN"]
         return shutil.copy(build(self.write("caller.c", CALLER), link=link), library.parent)
 
-    def test_a_change_in_a_library_counts_even_if_it_has_not_run(self):
+    def test_a_change_in_a_library_counts_even_if_it_has_not_run_and_lies_deep(self):
         old = self.with_library("old", 100, 100)
         gate = ["-fail-above", "ns/op=20%", *FIXED, old]
         [found] = ab(*gate, self.with_library("slower", 300, 100), status=3)["benchmarks"]

@@ -59,6 +59,18 @@ CPERF_BENCH(Scale)
         cperf_keep(&v);
     }
 }
+/* The time of `rep` could depend on data, which the tracer does not see. */
+CPERF_BENCH(Clears)
+{
+    CPERF_LOOP(b) {
+        for (int i = 0; i < 4; i++) {
+            void *to = v;
+            size_t count = 8;
+            __asm__ volatile("rep stosb" : "+D"(to), "+c"(count) : "a"(0) : "memory");
+        }
+        cperf_keep(total(v, cperf_opaque((size_t)4096)));
+    }
+}
 
 int main(int argc, char **argv)
 {

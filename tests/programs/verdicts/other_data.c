@@ -40,15 +40,14 @@ CPERF_BENCH(Trips)
     }
 }
 
-CPERF_BENCH(Misses)
+static void chase(cperf_bench *b, long nodes, long bytes_apart, long shuffled)
 {
-    enum { WORDS_A_LINE = 8 };
-    size_t lines = (size_t)setting(LINES), at = 0;
-    size_t *next = calloc(lines * WORDS_A_LINE, sizeof *next);
-    for (size_t i = 1; i < lines; i++) {
-        size_t other = (size_t)random() % i * WORDS_A_LINE;
-        next[i * WORDS_A_LINE] = next[other];
-        next[other] = i * WORDS_A_LINE;
+    size_t apart = (size_t)bytes_apart / sizeof(size_t), at = 0;
+    size_t *next = calloc((size_t)nodes * apart, sizeof *next);
+    for (size_t i = 1; i < (size_t)nodes; i++) {
+        size_t other = (shuffled ? (size_t)random() % i : i - 1) * apart;
+        next[i * apart] = next[other];
+        next[other] = i * apart;
     }
     CPERF_LOOP(b) {
         for (int step = 0; step < 100; step++)
@@ -56,6 +55,37 @@ CPERF_BENCH(Misses)
         cperf_keep(at);
     }
     free(next);
+}
+
+CPERF_BENCH(Misses)
+{
+    chase(b, setting(LINES), 64, 1);
+}
+
+/* As many misses, but no prefetcher hides them. */
+CPERF_BENCH(Order)
+{
+    chase(b, 1 << 16, 64, setting(MORE));
+}
+
+/* As many lines, each on a page of its own. */
+CPERF_BENCH(Pages)
+{
+    chase(b, 300, 64 + 4096 * setting(MORE), 0);
+}
+
+/* Each addition waits for the one before. */
+CPERF_BENCH(Collides)
+{
+    static unsigned char keys[1024];
+    static double sums[32];
+    for (size_t i = 0; i < sizeof keys; i++)
+        keys[i] = setting(MORE) ? 0 : i % 32;
+    CPERF_LOOP(b) {
+        for (size_t i = 0; i < sizeof keys; i++)
+            sums[keys[i]]++;
+        cperf_keep(&sums[0]);
+    }
 }
 
 /* One instruction, however many bytes. */

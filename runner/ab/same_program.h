@@ -1,0 +1,12 @@
+/* Whether the files that two sides load differ only in where things lie. */
+#pragma once
+
+#include "analysis/code/fingerprint.h"
+#include "analysis/compare/paired_run.h"
+
+/*
+ * True if their data is equal but for addresses, and one side has all the functions of the other.
+ * Then no function was changed, those that were added are never called, and set-up makes the same
+ * data. Stripped files never qualify.
+ */
+bool same_program(const struct loaded loaded[SIDES], struct function_digests digests[SIDES]);
