@@ -28,6 +28,8 @@ struct digested_function {
         bool is_call;
     } * exits;
     size_t exit_count;
+    uint64_t *mentions; /* the other addresses in its code */
+    size_t mention_count;
     struct variable_instruction {
         uint64_t offset;
         bool repeats; /* else it divides, or takes a root */
@@ -79,8 +81,11 @@ static void take_operand(struct digested_function *function, uint64_t address,
         if (leaves)
             *ARRAY_PUSH(function->exits, function->exit_count) =
                 (struct function_exit){target, NULL, is_call};
-        if (leaves ||
-            (!operand->imm.is_relative && fixed && is_address(object, operand->imm.value.u)))
+        bool mentions =
+            !operand->imm.is_relative && fixed && is_address(object, operand->imm.value.u);
+        if (mentions)
+            *ARRAY_PUSH(function->mentions, function->mention_count) = operand->imm.value.u;
+        if (leaves || mentions)
             memset(bytes + instruction->raw.imm[0].offset, 0, instruction->raw.imm[0].size / 8);
     } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
                (operand->mem.base == ZYDIS_REGISTER_RIP ||
@@ -88,6 +93,9 @@ static void take_operand(struct digested_function *function, uint64_t address,
         memset(bytes + instruction->raw.disp.offset, 0, instruction->raw.disp.size / 8);
         bool transfers = is_call || instruction->meta.category == ZYDIS_CATEGORY_UNCOND_BR;
         const char *import = known && transfers ? object_slot_name(object, target) : NULL;
+        if (!import)
+            *ARRAY_PUSH(function->mentions, function->mention_count) =
+                known ? target : (uint64_t)operand->mem.disp.value;
         if (import) {
             *ARRAY_PUSH(function->exits, function->exit_count) =
                 (struct function_exit){0, import, true};
@@ -277,6 +285,31 @@ static void add_reached(struct hash *reached, const struct digested_function *fu
                                                      sizeof(void *)) = function;
 }
 
+static bool add_if_function(struct hash *reached, struct function_digests *digests,
+                            struct object *object, uint64_t address)
+{
+    const struct segment *segment = object_segment_at(object, address);
+    uint64_t start, end;
+    bool is = segment && segment->executable &&
+              object_function_range(object, address, &start, &end) && start == address;
+    if (is)
+        add_reached(reached, function_at(digests, object, address));
+    return is;
+}
+
+/* The address may be that of a callback, or of pointers to functions, as in a vtable. */
+static void add_mentioned(struct hash *reached, struct function_digests *digests,
+                          struct object *object, uint64_t address)
+{
+    size_t available = 0;
+    const uint8_t *bytes = object_bytes(object, address, &available);
+    bool more = bytes && !add_if_function(reached, digests, object, address);
+    for (uint64_t word, at = 0; more && at + sizeof word <= available; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        more = add_if_function(reached, digests, object, word);
+    }
+}
+
 /* The table is its own queue, since it keeps the order in which functions were added. */
 uint64_t fingerprint_reach(const struct fingerprint *fingerprint, struct function_digests *digests)
 {
@@ -288,6 +321,8 @@ uint64_t fingerprint_reach(const struct fingerprint *fingerprint, struct functio
         digest += random_mix(0, with_callees(digests, *at, false));
         for (size_t i = 0; i < (*at)->exit_count; i++)
             add_reached(&reached, callee_of(digests, *at, &(*at)->exits[i]));
+        for (size_t i = 0; i < (*at)->mention_count; i++)
+            add_mentioned(&reached, digests, (*at)->key.object, (*at)->mentions[i]);
     }
     hash_free(&reached);
     return digest;
@@ -336,6 +371,7 @@ void function_digests_free(struct function_digests *digests)
     for (struct digested_function *one = hash_first(&digests->functions); one;
          one = hash_next(one)) {
         free(one->exits);
+        free(one->mentions);
         free(one->variables);
     }
     hash_free(&digests->functions);

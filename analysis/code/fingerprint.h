@@ -41,7 +41,7 @@ bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts
                       struct function_digests *digests);
 void fingerprint_free(struct fingerprint *fingerprint);
 
-/* A digest of all the functions that direct calls and jumps can reach from those that ran. */
+/* A digest of the functions that ran, and all that these call, jump to or point at, in turn. */
 uint64_t fingerprint_reach(const struct fingerprint *fingerprint, struct function_digests *digests);
 
 /*

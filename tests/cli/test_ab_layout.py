@@ -18,6 +18,15 @@ __attribute__((noipa)) void put(void) { for (int i = 0; i < FLUSH; i++) __asm__ 
 __attribute__((noipa)) void put_all(void) { put(); put(); }
 void flush(void) { put_all(); put_all(); }
 """
+HOOKS = """#include <cperf.h>
+struct sink { virtual void open() = 0; virtual void flush() = 0; };
+struct disk : sink { void open() override {} void flush() override { cperf_keep(VIRTUAL); } };
+static void callback() { cperf_keep(CALLBACK); }
+#define RARELY(call) CPERF_LOOP(b) if (cperf_opaque(0)) call
+CPERF_BENCH(Virtual) { sink *to = cperf_opaque((sink *)new disk); RARELY(to->flush()); }
+CPERF_BENCH(Callback) { auto call = cperf_opaque(&callback); RARELY(call()); }
+int main(int argc, char **argv) { return cperf_main(argc, argv); }
+"""
 
 
 def ab(*words, status=0):
@@ -92,6 +101,15 @@ class Prebuilt(Case):
         self.assertEqual((found["same_code"], found["moved"]), (False, False))
         [found] = ab(*FIXED, old, self.with_library("rare", 100, 300))["benchmarks"]
         self.assertFalse(found["same_code"])
+
+    def test_a_change_behind_a_pointer_counts_for_the_benchmark_that_has_it(self):
+        source = self.write("hooks.cc", HOOKS)
+        for cc in ("g++ -O2 -fno-devirtualize", "g++ -O2 -fno-devirtualize -no-pie -fno-pie"):
+            old = build(source, cc=f"{cc} -DVIRTUAL=1 -DCALLBACK=1")
+            for virtual, callback in ((2, 1), (1, 2)):
+                new = build(source, cc=f"{cc} -DVIRTUAL={virtual} -DCALLBACK={callback}")
+                found = ab("-count", 2, "-benchtime", "3ms", old, new)["benchmarks"]
+                self.assertEqual([one["same_code"] for one in found], [virtual == 1, callback == 1])
 
     def test_without_the_tracer_only_identical_files_are_the_same_code(self):
         sides = [build("verdicts/moved_code.c", cc=f"{CC} -DPAD={n}") for n in (0, 32)]
