@@ -335,8 +335,9 @@ static bool run_pairs(struct measuring *m)
     while (review(m, &done)) {
         if (done)
             return true;
-        size_t wanted =
-            MAX(least_pairs(m), (comparison->pair_count / DECISION_ROUND + 1) * DECISION_ROUND);
+        size_t wanted = comparison->pair_count < least_pairs(m)
+                            ? least_pairs(m)
+                            : (comparison->pair_count / DECISION_ROUND + 1) * DECISION_ROUND;
         m->paired->progress(m->paired->context, (wanted - comparison->pair_count) * m->pair_ns);
         if (!add_usual_pair(m))
             break;
