@@ -1,6 +1,6 @@
 """Scores `cperf explain` on the first row of each case, and times what it adds to `cperf ab`.
 
-With arguments, only the cases whose files have those stems are run.
+With arguments, it runs only the sets "own" and "blind", or cases by the stems of their files.
 """
 
 import fnmatch
@@ -46,7 +46,8 @@ def main():
         firsts = {}
         for row in explain_cases.rows(directory):
             firsts.setdefault(row.path.stem, row)
-        own = [row for stem, row in firsts.items() if stem in sys.argv[1:] or not sys.argv[1:]]
+        wanted = set(sys.argv[1:] or SETS)
+        own = [row for stem, row in firsts.items() if {stem, name} & wanted]
         scores = [score(row) for row in own]
         rows += own
         if scores:
