@@ -190,8 +190,9 @@ class Cpus(Case):
 class UnevenOps(Case):
     def test_a_periodic_cost_is_counted_however_rare(self):
         binary = build("count_cpu.c")
-        often = instructions(count(binary, "Flush/period=100$", benchtime="10ms"))
-        self.assertBetween(often["Flush/period=100"], 2900, 3100)
+        (often,) = results(count(binary, "Flush/period=100$", benchtime="100ms").stdout)
+        one_flush = 200_000 / often.iterations  # the timed ops end anywhere in a period
+        self.assertBetween(often.values["instructions/op"], 3000 - one_flush, 3020 + one_flush)
         rarely = instructions(count(binary, "Flush/period=200000", benchtime="200000x"))
         self.assertBetween(rarely["Flush/period=200000"], 3000, 3020)
 
