@@ -15,11 +15,12 @@ void stride_watch_add(struct stride_watch *watch, uint64_t address);
 /* The stride of most steps, or 0. */
 int64_t stride_watch_usual(const struct stride_watch *watch);
 
+/* Bit-fields keep it in a register. Through memory, returning it blocks a store's forwarding. */
 struct line_outcome {
-    enum cache_level level;
-    enum miss_pattern pattern;
-    bool prefetched;    /* a prefetcher hides the latency, if not the traffic */
-    uint8_t tlb_misses; /* how many levels lacked the page */
+    enum cache_level level : 8;
+    enum miss_pattern pattern : 8;
+    bool prefetched : 1;     /* a prefetcher hides the latency, if not the traffic */
+    unsigned tlb_misses : 8; /* how many levels lacked the page */
 };
 
 enum { FILL_BITS = 14 };

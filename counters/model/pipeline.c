@@ -44,6 +44,13 @@ struct pipeline *pipeline_new(const struct variant_costs *costs)
     return pipeline;
 }
 
+/* An assignment would load the padding too, which blocks the forwarding of the step's store. */
+static inline void copy_ready(struct ready *to, const struct ready *from)
+{
+    to->at = from->at;
+    to->step = from->step;
+}
+
 static inline void wait_for(struct ready *ready, struct cycles at, uint32_t step)
 {
     ready->step = as_it_is(at) > as_it_is(ready->at) ? step : ready->step;
@@ -106,7 +113,8 @@ void pipeline_begin(struct pipeline *pipeline, const struct core_instruction *in
     pipeline->blame.steps[++pipeline->blame.step_count] =
         (struct path_step){.site = site, .front_wait = dispatch.step};
     pipeline->dispatch = pipeline->finished = dispatch.at;
-    pipeline->address = pipeline->result = (struct ready){dispatch.at, 0};
+    pipeline->address.at = pipeline->result.at = dispatch.at;
+    pipeline->address.step = pipeline->result.step = 0;
     wait_for_registers(pipeline, &pipeline->address, &instruction->addresses);
     wait_for_registers(pipeline, &pipeline->result, &instruction->sources);
     pipeline->results_at[0] = as_it_is(cycles_later(pipeline->address.at, pipeline->result.at));
@@ -154,7 +162,7 @@ static void use_ports(struct pipeline *pipeline, struct ready *start,
 void pipeline_line(struct pipeline *pipeline, uint64_t line, struct line_outcome outcome,
                    const struct trace_access *access)
 {
-    struct ready start = pipeline->address;
+    struct ready start = {pipeline->address.at, pipeline->address.step};
     struct open_miss *miss = &pipeline->misses[line_hash(line, OPEN_MISS_BITS)];
     bool reads = access->reads && access->kind != TRACE_PREFETCH;
     use_ports(pipeline, &start, access);
@@ -175,7 +183,7 @@ void pipeline_line(struct pipeline *pipeline, uint64_t line, struct line_outcome
         wait_for(&start, miss->arrives.at, step < pipeline->blame.step_count ? step : start.step);
     }
     if (reads && pipeline->lines++ == 0)
-        pipeline->loaded = start;
+        copy_ready(&pipeline->loaded, &start);
     else if (reads)
         wait_for(&pipeline->loaded, start.at, start.step);
     else if (access->writes)
@@ -281,7 +289,7 @@ void pipeline_execute(struct pipeline *pipeline)
     step->latency = pipeline->results_at[number] - pipeline->results_at[result->step];
     result->step = number;
     for (size_t i = 0; i < instruction->results.count; i++)
-        pipeline->registers[instruction->results.numbers[i]] = *result;
+        copy_ready(&pipeline->registers[instruction->results.numbers[i]], result);
 }
 
 void pipeline_store(struct pipeline *pipeline, struct byte_span span)
@@ -291,7 +299,7 @@ void pipeline_store(struct pipeline *pipeline, struct byte_span span)
     struct queued_store *store = store_queue_add(&pipeline->stores, span);
     /* With a full queue, it must wait for the oldest store to retire. */
     pipeline->dispatch = cycles_later(pipeline->dispatch, store->retired);
-    store->data = pipeline->result;
+    copy_ready(&store->data, &pipeline->result);
     store->site = pipeline->site;
     store->vector = pipeline->instruction->vector;
 }
