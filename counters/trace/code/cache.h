@@ -39,8 +39,6 @@ struct code_block {
     int64_t runs;
     int64_t *cuts;      /* or NULL: for each instruction, the runs that ended just before it */
     uint32_t *prefixes; /* or NULL: the blocks that stand for those runs in the log */
-    const void *frame;  /* a cache for finding its runs under one call stack */
-    int64_t *frame_runs;
 };
 
 /* An indirect jump or call. */

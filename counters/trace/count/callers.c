@@ -18,11 +18,6 @@ struct open_call {
     const struct trace_frame *outer_frame; /* as it was when `frame` was looked up */
 };
 
-struct framed_block {
-    struct code_block *block;
-    const struct trace_frame *frame;
-};
-
 /* A recursive call goes back to the frame of its first round, which keeps the tree small. */
 static const struct trace_frame *find_frame(struct call_tree *tree, struct trace_frame call)
 {
@@ -71,15 +66,22 @@ static void leave_call(struct call_stack *stack, uint64_t address)
     stack->returned_from = 0;
 }
 
+/* The blocks of one function lie side by side. */
+static struct recent_run *recent_run(struct call_tree *tree, struct framed_block key)
+{
+    uint64_t start = (uintptr_t)key.frame * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return &tree->recent[(start + key.block->index) % RECENT_RUNS];
+}
+
 static void count_run(struct call_tree *tree, struct framed_block key)
 {
-    struct code_block *block = key.block;
-    if (!block->frame_runs || block->frame != key.frame) {
-        block->frame = key.frame;
-        block->frame_runs = hash_get(&tree->runs, &key, sizeof key, sizeof *block->frame_runs);
-        tree->run_count += !*block->frame_runs;
+    struct recent_run *recent = recent_run(tree, key);
+    if (recent->key.block != key.block || recent->key.frame != key.frame) {
+        *recent =
+            (struct recent_run){key, hash_get(&tree->runs, &key, sizeof key, sizeof(int64_t))};
+        tree->run_count += !*recent->runs;
     }
-    ++*block->frame_runs;
+    ++*recent->runs;
 }
 
 void callers_consume(struct call_tree *tree, struct call_stack *stack, struct trace_batch batch,
@@ -132,7 +134,7 @@ void callers_fold(struct call_tree *tree, struct trace_sums *sums)
             sums_add_block(sums, &key->block->logged, key->frame, *runs, NULL);
         else
             *(int64_t *)hash_get(&alone, &key->block, sizeof(void *), sizeof *runs) += *runs;
-        key->block->frame_runs = NULL;
+        recent_run(tree, *key)->key.block = NULL;
     }
     for (int64_t *runs = hash_first(&alone); runs; runs = hash_next(runs))
         sums_add_block(sums, &(*(struct code_block *const *)hash_key(runs))->logged, NULL, *runs,

@@ -3,10 +3,21 @@
 
 #include "counters/trace/count/sums.h"
 
+struct framed_block {
+    struct code_block *block;
+    const struct trace_frame *frame;
+};
+
+enum { RECENT_RUNS = 1 << 16 };
+
 /* Starts zeroed. */
 struct call_tree {
     struct hash frames, runs;
     size_t frame_count, run_count;
+    struct recent_run {
+        struct framed_block key;
+        int64_t *runs;
+    } recent[RECENT_RUNS]; /* spares most look-ups in `runs` */
 };
 
 /* One thread's. Starts zeroed. */
