@@ -43,6 +43,7 @@ struct measuring {
     const struct program *programs[SIDES];
     struct program padded[SIDES]; /* the links of the pair that runs now */
     bool takes_offsets;
+    bool ran_alone; /* on one busy thread, in some pair: a stall can make one look otherwise */
     uint64_t start_ns, pair_ns;
 
     struct pair_facts horizons[2];
@@ -100,6 +101,7 @@ static bool add_pair(struct measuring *m, struct pair_plan plan)
         m->paired->jobs[side].program = m->programs[side];
         notes_extend(&comparison->notes, &pair->sides[side].notes);
     }
+    m->ran_alone |= ok && m->series.latest.kind == ONE_BUSY_THREAD;
     if (!m->programs[OLD]->type->op_is_run)
         comparison->span = MAX(comparison->span, m->series.latest.span);
     return ok;
@@ -234,13 +236,21 @@ static void account_for_change(struct measuring *m, bool last)
     double op_ns = fmax(fmin(latest->op_ns[OLD], latest->op_ns[NEW]),
                         fmax(latest->op_ns[OLD], latest->op_ns[NEW]) / 2);
     uint64_t ops = suspect ? pace_grow(op_ns, HORIZON_NS, 1, UINT64_MAX) : 0;
-    if (m->likeness.shifted && !comparison->moved && !heap_differs(comparison, m->options->alpha))
+    if (m->likeness.shifted && m->ran_alone && !comparison->moved &&
+        !heap_differs(comparison, m->options->alpha))
         comparison->moved =
             code_only_moved(m->paired->evidence, m->paired->jobs, &m->likeness,
                             MAX(ops, comparison->span), time.values[NEW] - time.values[OLD]);
-    if (!comparison->moved && (suspect || !m->gate.count))
-        m->likeness.same = m->likeness.shifted = false;
     comparison->same_code |= comparison->moved;
+    if (comparison->moved || (!suspect && m->gate.count))
+        return;
+    if (m->likeness.shifted && !m->takes_offsets)
+        notes_add(
+            &comparison->notes,
+            "%s: the same code lies at other addresses, but other data may explain the change, "
+            "so it counts. Let cperf run the build to even out the addresses.",
+            comparison->name);
+    m->likeness.same = m->likeness.shifted = false;
 }
 
 static enum decision_time time_left(const struct measuring *m)

@@ -21,6 +21,7 @@
 #define SAME_WORK 0.005
 /* Enough to fill and to miss the largest cache. */
 #define MODELLED_INSTRUCTIONS 5e6
+#define MODEL_TRIES 2
 /* Another cause is ruled out if it could explain at most this share of a change. */
 #define MINOR_SHARE 0.33
 /* The kernel's time is known to two of its ticks. */
@@ -166,7 +167,6 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
         likeness.same = alike;
         compare_traces(evidence, jobs, traced, &likeness);
     }
-    likeness.shifted &= pair->kind == ONE_BUSY_THREAD;
     fingerprint_free(&traced[OLD].fingerprint);
     fingerprint_free(&traced[NEW].fingerprint);
     return likeness;
@@ -223,6 +223,17 @@ static bool ran_alike(const struct code_evidence *evidence, const struct traced_
            old->fingerprint.counts == new->fingerprint.counts;
 }
 
+static bool traces_alike(struct code_evidence *evidence, const struct job jobs[SIDES],
+                         struct traced_ops plan, double change_ns)
+{
+    struct traced_side traced[SIDES] = {0};
+    bool alike =
+        trace_sides(evidence, jobs, plan, traced) && ran_alike(evidence, traced, change_ns);
+    fingerprint_free(&traced[OLD].fingerprint);
+    fingerprint_free(&traced[NEW].fingerprint);
+    return alike;
+}
+
 /* The models are slow, so they see only the first of the ops. */
 bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES],
                      const struct code_likeness *likeness, uint64_t ops, double change_ns)
@@ -232,18 +243,18 @@ bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES
         evidence->same_program = same_program(evidence->loaded, evidence->digests);
     evidence->files_compared = files;
     uint64_t modelled = pace_grow(likeness->instructions_per_op, MODELLED_INSTRUCTIONS, 1, ops);
-    const struct traced_ops plans[] = {{modelled, modelled, MODEL_MISSES},
-                                       {modelled, modelled, MODEL_ACCESSES},
-                                       {1, ops, MODEL_NOTHING}};
-    struct traced_side traced[SIDES] = {0};
-    bool moved = true;
-    /* Like equal files, the same program has no rare cost of its own, and skips the long trace. */
-    for (size_t i = 0; moved && i < COUNT_OF(plans) - evidence->same_program; i++)
-        moved =
-            trace_sides(evidence, jobs, plans[i], traced) && ran_alike(evidence, traced, change_ns);
-    fingerprint_free(&traced[OLD].fingerprint);
-    fingerprint_free(&traced[NEW].fingerprint);
-    return moved;
+    bool alike = false;
+    /* Other data shows every time. A process's random addresses, or a stall in the kernel, do not.
+     */
+    for (int try = 0; !alike && try < MODEL_TRIES; try++)
+        alike = traces_alike(evidence, jobs, (struct traced_ops){modelled, modelled, MODEL_MISSES},
+                             change_ns) &&
+                traces_alike(evidence, jobs,
+                             (struct traced_ops){modelled, modelled, MODEL_ACCESSES}, change_ns);
+    /* Like equal files, the same program has no rare cost of its own. */
+    return alike &&
+           (evidence->same_program ||
+            traces_alike(evidence, jobs, (struct traced_ops){1, ops, MODEL_NOTHING}, change_ns));
 }
 
 void code_evidence_free(struct code_evidence *evidence)

@@ -81,6 +81,7 @@ class Prebuilt(Case):
         sides = [build("verdicts/other_data.c", cc=f"{CC} -DNEW={n}") for n in (0, 1)]
         report = ab("-fail-above", "ns/op=20%,B/op=0", *FIXED, *sides, status=3)
         self.assertEqual([found["moved"] for found in report["benchmarks"]], [False] * 7)
+        self.assertIn("other data may explain", str(report["benchmarks"][2]["notes"]))
         slower = ["Trips", "Misses", "Order", "Pages", "Collides", "Fill"]
         self.assertEqual(
             [failure.split(" went")[0] for failure in report["gate"]["failures"]],
