@@ -32,7 +32,7 @@ struct digested_function {
     size_t mention_count;
     struct variable_instruction {
         uint64_t offset;
-        bool repeats; /* else it divides, or takes a root */
+        enum variable_time kind;
     } * variables;
     size_t variable_count;
 };
@@ -112,9 +112,12 @@ static void take_latency(struct digested_function *function, uint64_t address,
     const char *name = ZydisMnemonicGetString(instruction->mnemonic);
     bool repeats = instruction->attributes &
                    (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE);
-    if (repeats || strstr(name, "div") || strstr(name, "sqrt"))
-        *ARRAY_PUSH(function->variables, function->variable_count) =
-            (struct variable_instruction){address - function->key.start, repeats};
+    bool calls_kernel = instruction->mnemonic == ZYDIS_MNEMONIC_SYSCALL;
+    if (repeats || calls_kernel || strstr(name, "div") || strstr(name, "sqrt"))
+        *ARRAY_PUSH(function->variables, function->variable_count) = (struct variable_instruction){
+            address - function->key.start, repeats        ? REPEATS
+                                           : calls_kernel ? SYSTEM_CALLS
+                                                          : DIVISIONS};
 }
 
 /* A symbol without a size runs on to the next one, so filler at the end is left out. */
@@ -268,8 +271,7 @@ bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts
         fingerprint->counts += random_mix(function->digest, offset) * site->count;
         for (size_t j = 0; j < function->variable_count; j++)
             if (function->variables[j].offset == offset)
-                *(function->variables[j].repeats ? &fingerprint->repeats
-                                                 : &fingerprint->divisions) += site->count;
+                fingerprint->variable[function->variables[j].kind] += site->count;
     }
     for (const struct hot_function *own = hash_first(ran); own; own = hash_next(own))
         if ((double)own->instructions >= HOT_SHARE * (double)counts->instructions)

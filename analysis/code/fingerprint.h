@@ -18,13 +18,16 @@ struct hot_function {
     uint64_t instructions;
 };
 
+/* Instructions whose time depends on their operands. Roots count as divisions. */
+enum variable_time { DIVISIONS, REPEATS, SYSTEM_CALLS, VARIABLE_TIMES };
+
 struct fingerprint {
     /* Each function that ran, whole, with its direct callees and the constants that it loads. */
     uint64_t code;
     uint64_t counts; /* how often each instruction ran */
     uint64_t instructions;
-    uint64_t divisions, repeats; /* those of them whose time depends on their operands */
-    struct hot_function *hot;    /* the hottest first; they borrow from the digests */
+    uint64_t variable[VARIABLE_TIMES];
+    struct hot_function *hot; /* the hottest first; they borrow from the digests */
     size_t hot_count;
     struct hash ran; /* of struct hot_function: all that ran */
 };

@@ -26,6 +26,7 @@
 #define MINOR_SHARE 0.33
 /* The kernel's time is known to two of its ticks. */
 #define KERNEL_TIME_GRAIN_NS (20.0 * MILLISECOND)
+#define SLOW_SYSTEM_CALL_NS (1.0 * MILLISECOND)
 /* What each costs where nothing hides it; for the last three, how much other data can add. */
 static const struct {
     double branch, split, l1, l2, last_level, page, access, division, repeat;
@@ -204,8 +205,8 @@ static double other_causes_ns(const struct code_evidence *evidence, const struct
         ns += misses_ns(evidence, old->accesses.page_misses[i], new->accesses.page_misses[i],
                         cost_ns.page);
     if (!evidence->same_program)
-        ns += cost_ns.division * (double)old->fingerprint.divisions +
-              cost_ns.repeat * (double)old->fingerprint.repeats;
+        ns += cost_ns.division * (double)old->fingerprint.variable[DIVISIONS] +
+              cost_ns.repeat * (double)old->fingerprint.variable[REPEATS];
     return ns;
 }
 
@@ -229,6 +230,12 @@ static bool traces_alike(struct code_evidence *evidence, const struct job jobs[S
     struct traced_side traced[SIDES] = {0};
     bool alike =
         trace_sides(evidence, jobs, plan, traced) && ran_alike(evidence, traced, change_ns);
+    /* Where there are system calls, the long trace must be able to show a change in their time. */
+    double unseen_ns =
+        fmin(KERNEL_TIME_GRAIN_NS,
+             SLOW_SYSTEM_CALL_NS * (double)traced[OLD].fingerprint.variable[SYSTEM_CALLS]);
+    alike &= plan.model != MODEL_NOTHING ||
+             unseen_ns <= MINOR_SHARE * fabs(change_ns) * (double)plan.ops;
     fingerprint_free(&traced[OLD].fingerprint);
     fingerprint_free(&traced[NEW].fingerprint);
     return alike;

@@ -80,13 +80,18 @@ class Prebuilt(Case):
     def test_other_data_is_never_called_moved(self):
         sides = [build("verdicts/other_data.c", cc=f"{CC} -DNEW={n}") for n in (0, 1)]
         report = ab("-fail-above", "ns/op=20%,B/op=0", *FIXED, *sides, status=3)
-        self.assertEqual([found["moved"] for found in report["benchmarks"]], [False] * 7)
+        self.assertEqual([found["moved"] for found in report["benchmarks"]], [False] * 8)
         self.assertIn("other data may explain", str(report["benchmarks"][2]["notes"]))
-        slower = ["Trips", "Misses", "Order", "Pages", "Collides", "Fill"]
+        slower = ["Trips", "Misses", "Order", "Pages", "Collides", "Fill", "Reads"]
         self.assertEqual(
             [failure.split(" went")[0] for failure in report["gate"]["failures"]],
             [f"{name}: sec/op" for name in slower] + ["Allocates: B/op"],
         )
+
+    def test_a_short_run_does_not_call_a_slower_system_call_moved(self):
+        sides = [build("verdicts/other_data.c", cc=f"{CC} -DNEW={n}") for n in (0, 1)]
+        [found] = ab(*FIXED, "-bench", "Reads", *sides)["benchmarks"]
+        self.assertEqual((found["units"]["ns/op"]["significant"], found["moved"]), (True, False))
 
     def with_library(self, name, step, flush):
         library = self.write(f"{name}/library.c", LIBRARY)

@@ -4,7 +4,9 @@
  */
 #include <cperf.h>
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #ifndef NEW
 #define NEW 0
@@ -97,6 +99,16 @@ CPERF_BENCH(Fill)
         long count = setting(BYTES);
         __asm__ volatile("rep stosb" : "+D"(to), "+c"(count) : "a"(0) : "memory");
     }
+}
+
+CPERF_BENCH(Reads)
+{
+    static char bytes[4 * 16384];
+    int zeros = open("/dev/zero", O_RDONLY);
+    CPERF_LOOP(b) {
+        cperf_keep(read(zeros, bytes, 4 * (size_t)setting(BYTES)));
+    }
+    close(zeros);
 }
 
 CPERF_BENCH(Allocates)
