@@ -1,6 +1,6 @@
 """A 2% gate over 200 benchmarks on a busy machine: its time, and how often it is wrong.
 
-$TRIES sets the tries of each rate. Each takes about four minutes, and the targets need 20.
+$TRIES sets the tries of each rate. Each takes about five minutes, and the targets need 20.
 $PARTS names the parts to run, such as "speed layout". $BENCH narrows the suite, for a quick trial.
 """
 
