@@ -42,6 +42,9 @@ static void take_counts(struct job_profiles *profiles, const struct job *job,
     };
     if (trace_job(job, &plan, &profiles->traced, &why)) {
         profiles->counts = exact_writer_finish(plan.profile);
+        if (has_model && !profiles->traced.stalls.total.instructions)
+            strings_add(&profiles->notes, "there are no modelled stalls: the run for the model "
+                                          "was much shorter than the one that was counted");
     } else {
         note_lack(profiles, "exact counts", &why);
         exact_writer_free(plan.profile);

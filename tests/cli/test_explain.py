@@ -13,6 +13,16 @@ FAILING = """#include <cperf.h>
 CPERF_BENCH(Broken) { cperf_fail(b, "no input"); }
 int main(int argc, char **argv) { return cperf_main(argc, argv); }
 """
+FADING = """#include <cperf.h>
+CPERF_BENCH(Fades)
+{
+    static int ops;
+    CPERF_LOOP(b)
+        for (int i = ops++ < 200 ? 20000 : 6000; i > 0; i--)
+            cperf_keep(i);
+}
+int main(int argc, char **argv) { return cperf_main(argc, argv); }
+"""
 
 
 def sum_builds():
@@ -75,6 +85,10 @@ class Live(support.Case):
         self.assertEqual(kinds["allocations"]["function"], "protobuf_c_message_unpack")
         self.assertEqual(kinds["library-call"]["side"], "old")
         self.assertIn("protobuf_c_message_unpack", kinds["library-call"]["text"])
+
+    def test_the_model_runs_though_later_batches_are_shorter(self):
+        benchmark = explain("-count", "2", "-benchtime", "100x", self.write("fades.c", FADING))
+        self.assertGreater(benchmark["modelled_ns"], 0)
 
     def test_without_ptrace_the_static_code_still_tells(self):
         benchmark = explain(*QUICK, *sum_builds(), ptrace=False)

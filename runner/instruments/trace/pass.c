@@ -143,25 +143,30 @@ static bool model_batch(struct trace_pass *pass, struct trace_session *session, 
            session_stop_model(session, pass->err);
 }
 
+/* Where counts vary, as with threads that spin, one batch may end before the window. */
 static bool replay(struct trace_pass *pass, struct trace_session *session, uint64_t ops,
-                   struct window_shape shape)
+                   int most_batches, struct window_shape shape)
 {
     struct trace_total ignored = {0};
-    if (!session_model_core(session, pass->plan->core, shape, pass->err) ||
-        !session_count(session, ops, 1, &ignored, NULL, pass->err))
+    if (!session_model_core(session, pass->plan->core, shape, pass->err))
         return false;
+    do {
+        if (!session_count(session, ops, 1, &ignored, NULL, pass->err))
+            return false;
+    } while (--most_batches && !window_has_enough(&session->window));
     core_model_finish(session->window.model, &pass->result->stalls);
     return true;
 }
 
 static bool replay_batch(struct trace_pass *pass, struct trace_session *session)
 {
+    enum { MOST_BATCHES = 8 };
     double instructions = fmax(pass->result->instructions, 1);
     uint64_t ops = MIN((uint64_t)ceil((WINDOW_WARM_UP + WINDOW_REPLAY) / instructions),
                        ops_within(pass->cost, 2 * COUNT_BUDGET));
     ops = MAX(ops, job_threads(pass->job));
     uint64_t length = (uint64_t)((double)ops * instructions);
-    return replay(pass, session, ops, window_fit(length, length / 2));
+    return replay(pass, session, ops, MOST_BATCHES, window_fit(length, length / 2));
 }
 
 static bool trace_worker(struct trace_pass *pass)
@@ -216,7 +221,7 @@ static bool replay_run(struct trace_pass *pass, uint64_t ops, uint64_t set_up, u
     shape.skip += set_up;
     struct trace_session session = {0};
     bool ok = session_open(&session, pass->job, TRACE_TOTALS, pass->err) &&
-              replay(pass, &session, set_up ? BASE_OPS + ops : 1, shape) &&
+              replay(pass, &session, set_up ? BASE_OPS + ops : 1, 1, shape) &&
               session_finish(&session, pass->err);
     session_close(&session);
     return ok;

@@ -53,3 +53,8 @@ struct trace_sink window_sink(struct replay_window *window)
 {
     return (struct trace_sink){window, consume, forget};
 }
+
+bool window_has_enough(const struct replay_window *window)
+{
+    return window->started && core_model_instructions(window->model) >= window->shape.replay / 2;
+}

@@ -24,3 +24,5 @@ struct replay_window {
 };
 
 struct trace_sink window_sink(struct replay_window *window);
+/* Whether at least half of the stretch has been replayed. */
+bool window_has_enough(const struct replay_window *window);
