@@ -154,7 +154,7 @@ static void read_operands(struct zydis_instruction *decoded, bool frame_pointer,
 static const struct mnemonic_family {
     const char *names, *operation;
     enum trait trait;
-} families[] = {
+} mnemonic_groups[] = {
     {"nop endbr64", "nop", IS_NOP},
     {"jmp", NULL, IS_JUMP},
     {"j* loop*", "jcc", IS_BRANCH},
@@ -184,10 +184,10 @@ static void find_family(const struct zydis_instruction *decoded, struct instruct
 {
     const char *operation = decoded->name;
     bool string = decoded->head.meta.category == ZYDIS_CATEGORY_STRINGOP;
-    for (size_t i = 0; !string && i < COUNT_OF(families); i++)
-        if (name_in(decoded->name, families[i].names)) {
-            add_trait(instruction, families[i].trait);
-            operation = families[i].operation ? families[i].operation : operation;
+    for (size_t i = 0; !string && i < COUNT_OF(mnemonic_groups); i++)
+        if (name_in(decoded->name, mnemonic_groups[i].names)) {
+            add_trait(instruction, mnemonic_groups[i].trait);
+            operation = mnemonic_groups[i].operation ? mnemonic_groups[i].operation : operation;
             break;
         }
     if (string && decoded->head.attributes &

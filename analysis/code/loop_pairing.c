@@ -93,7 +93,7 @@ static double score(const struct loop_candidate *a, const struct loop_candidate 
     const struct routine *first = a->loop->header->routine, *second = b->loop->header->routine;
     bool has_lines = a->place.line && b->place.line;
     bool same_function = strcmp(a->place.function, b->place.function) == 0;
-    if (first->family != second->family && !same_function)
+    if (first->enclosing != second->enclosing && !same_function)
         return 0;
     double similarity = mix_similarity(&a->mix, &b->mix);
     bool same_line = same_function && has_lines &&
@@ -166,11 +166,11 @@ static double heat_in(const struct loop_candidates *side, const struct code_matc
     return heat;
 }
 
-static double unpaired_heat(const struct loop_candidates *side, const struct code_match *family)
+static double unpaired_heat(const struct loop_candidates *side, const struct code_match *enclosing)
 {
     double heat = 0;
     for (const struct loop_candidate *at = side->items; at < side->items + side->count; at++)
-        if (!at->loop->match && at->loop->header->routine->family == family)
+        if (!at->loop->match && at->loop->header->routine->enclosing == enclosing)
             heat += at->loop->heat;
     return heat;
 }
@@ -184,7 +184,7 @@ static bool is_only_a_tail(const struct loop_candidates candidates[SIDES], int s
 {
     double mine = heat_in(&candidates[side], loop->match);
     double theirs = heat_in(&candidates[!side], loop->match);
-    double elsewhere = unpaired_heat(&candidates[side], loop->header->routine->family);
+    double elsewhere = unpaired_heat(&candidates[side], loop->header->routine->enclosing);
     return mine < GOOD_PART * theirs && elsewhere > fmax(FAR_MORE * mine, TRACE * theirs);
 }
 

@@ -28,7 +28,7 @@ struct functions {
 struct code_match *pairing_add_match(struct pairing *pairing)
 {
     struct code_match *match = xcalloc(1, sizeof *match);
-    match->family = match;
+    match->enclosing = match;
     return *ARRAY_PUSH(pairing->matches, pairing->count) = match;
 }
 
@@ -169,8 +169,8 @@ static void resolve_routines(const struct functions *functions, struct side side
             if (routine->in_library)
                 continue;
             routine->match = resolve(functions, find_function(functions, routine->name));
-            if (!routine->family)
-                routine->family = routine->match;
+            if (!routine->enclosing)
+                routine->enclosing = routine->match;
         }
 }
 
@@ -196,7 +196,7 @@ static void distribute(struct routine *routine, int side, bool exact)
     for (size_t i = 0; i < routine->loop_count; i++) {
         struct loop *loop = routine->loops[i];
         if (loop->match)
-            loop->match->family = routine->family;
+            loop->match->enclosing = routine->enclosing;
         if (!loop_repeats(loop, exact))
             continue;
         struct part *part = &match_within(routine, loop)->parts[side];
@@ -251,7 +251,7 @@ void pairing_make_alone(struct pairing *pairing, struct side *side, bool exact)
         struct routine *routine = side->routines[i];
         if (routine->in_library)
             continue;
-        routine->match = routine->family = pairing_add_match(pairing);
+        routine->match = routine->enclosing = pairing_add_match(pairing);
         /* A loop stays with those within it, whose stalls it shares. */
         for (size_t j = 0; j < routine->loop_count; j++)
             if (loop_repeats(routine->loops[j], exact) && !paired_loop_around(routine->loops[j]))

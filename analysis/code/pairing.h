@@ -22,7 +22,7 @@ struct part {
 
 struct code_match {
     struct part parts[SIDES];
-    const struct code_match *family; /* that of the function around it, which may be itself */
+    const struct code_match *enclosing; /* that of the function around it, which may be itself */
 };
 
 /* For what one side has with no caller that both have, and for code that could not be read. */
@@ -51,5 +51,5 @@ const struct code_match *match_of(const struct instruction *instruction);
 bool loop_repeats(const struct loop *loop, bool exact);
 /* A step of pairing_make: gives one name to the functions of two stripped files that are alike. */
 void pair_nameless(struct side sides[SIDES]);
-/* A step of pairing_make. Loops pair within a routine's `family`, or by their function's name. */
+/* A step of pairing_make. Loops pair within one `enclosing` match, or by function name. */
 void pair_loops(struct pairing *pairing, struct side sides[SIDES], bool exact);

@@ -45,11 +45,11 @@ struct routine {
     double instructions, time_share, entries; /* its own, in one op */
     struct call *main_call;       /* the one that leads here most; NULL if none is known */
     enum instruction_class class; /* one of CALLED_CLASSES, by its name or that of a caller */
-    bool is_of_system;         /* by its file or name, it is a system library's or a run time's */
-    bool is_foreign;           /* a library's and not the user's */
-    bool in_library;           /* foreign, and charged to its callers; see library.h */
-    struct code_match *match;  /* of its code outside paired loops; see pairing.h */
-    struct code_match *family; /* of the function that it is, or is taken as a part of */
+    bool is_of_system;        /* by its file or name, it is a system library's or a run time's */
+    bool is_foreign;          /* a library's and not the user's */
+    bool in_library;          /* foreign, and charged to its callers; see library.h */
+    struct code_match *match; /* of its code outside paired loops; see pairing.h */
+    struct code_match *enclosing; /* of the function that it is, or is taken as a part of */
 };
 
 /* A function with more code than this is left unread. */

@@ -416,9 +416,9 @@ void find_causes(struct analysis *analysis)
     const struct pairing *ledger = &analysis->ledger;
     for (size_t i = 0; i < ledger->count; i++) {
         struct function_groups function = {0};
-        for (size_t j = 0; ledger->matches[i]->family == ledger->matches[i] && j < ledger->count;
+        for (size_t j = 0; ledger->matches[i]->enclosing == ledger->matches[i] && j < ledger->count;
              j++)
-            if (ledger->matches[j]->family == ledger->matches[i])
+            if (ledger->matches[j]->enclosing == ledger->matches[i])
                 *ARRAY_PUSH(function.members, function.member_count) = ledger->matches[j];
         if (function.member_count)
             explain_function(analysis, &function);
