@@ -170,9 +170,11 @@ static bool departs_in(const struct measuring *m, const char *unit)
     return departs;
 }
 
+/* Short pairs meet a large cost on a timer only by chance, and so scatter too much to tell. */
 static bool horizon_disagrees(const struct measuring *m)
 {
     bool departs = departs_in(m, "ns/op");
+    departs |= m->series.schedule.follows_clock && m->horizons[m->horizon_count - 1].period;
     for (size_t i = 0; i < m->gate.count; i++)
         departs |= departs_in(m, m->gate.units[i].name);
     return departs;

@@ -152,18 +152,31 @@ static bool warm_up(struct pair *pair, int first)
 static bool take_turn(struct pair *pair, int side, uint64_t lead_in, uint64_t ops)
 {
     struct pair_side *own = &pair->sides[side];
-    struct batch_facts lead = {0}, slice = {0};
+    struct batch_facts lead = {0}, head = {0}, rest = {0};
+    bool has_head = pair->plan->unbroken && pair->kind != WHOLE_PROCESS;
+    uint64_t head_ops = has_head ? schedule_head(ops, pair->threads) : 0;
+    if (head_ops && pair->series->schedule.follows_clock) {
+        lead_in = head_ops;
+        head_ops = 0;
+    }
     freeze(pair, side, false);
     if ((lead_in && !run(pair, side, lead_in, false, &lead)) ||
-        (ops && !run(pair, side, ops, true, &slice)))
+        (head_ops && !run(pair, side, head_ops, true, &head)) ||
+        (ops && !run(pair, side, ops - head_ops, true, &rest)))
         return false;
     freeze(pair, side, true);
-    own->effort_ns += (double)slice.effort_ns;
+    own->effort_ns += (double)(head.effort_ns + rest.effort_ns);
     /* On a busy machine, other programs come between two turns and take the caches too. */
-    bool again = pair->last == side && lead.absent_ns + slice.absent_ns < MILLISECOND / 2;
+    bool again = pair->last == side && lead.absent_ns + rest.absent_ns < MILLISECOND / 2;
+    uint64_t done = head.ops + rest.ops;
     if (ops)
-        *ARRAY_PUSH(own->log.slices, own->log.count) = (struct logged_slice){
-            (double)slice.timed_ns / (double)slice.ops, slice.ops, own->ops, again};
+        *ARRAY_PUSH(own->log.slices, own->log.count) =
+            (struct logged_slice){(double)(head.timed_ns + rest.timed_ns) / (double)done,
+                                  done,
+                                  own->ops,
+                                  again,
+                                  head.ops,
+                                  head.timed_ns};
     pair->last = side;
     return true;
 }
@@ -318,9 +331,11 @@ static bool attempt(struct pair *pair, struct result_pair *results, bool *valid)
               (has_one_thread(pair) ? take_turns_together(pair) : take_turns_apart(pair));
     if (ok)
         note_facts(pair, &facts);
-    *valid = ok && (pair->kind == WHOLE_PROCESS || pair->plan->unbroken ||
-                    schedule_learn(&series->schedule,
-                                   (struct slice_log[]){sides[OLD].log, sides[NEW].log}));
+    struct slice_log logs[] = {sides[OLD].log, sides[NEW].log};
+    *valid =
+        ok &&
+        (pair->kind == WHOLE_PROCESS ||
+         (pair->plan->unbroken ? schedule_learn_clock : schedule_learn)(&series->schedule, logs));
     for (int side = OLD; side < SIDES; side++) {
         ok = ok && blame(pair, side,
                          target_finish(&sides[side].target, &results->sides[side], pair->err));

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 static const struct {
     struct turn_length turn;
@@ -77,10 +78,48 @@ static double median_cost(const struct slice_log *log)
     return median;
 }
 
-/* The time beyond the usual, in a slice that cost over twice as much; else 0. */
-static double excess_ns(const struct logged_slice *slice, double usual)
+/* The time beyond the usual, in ops that cost over twice as much; else 0. */
+static double excess_ns(double ns, uint64_t ops, double usual)
 {
-    return slice->ns_per_op > 2 * usual ? (slice->ns_per_op - usual) * (double)slice->ops : 0;
+    return ops && ns > 2 * usual * (double)ops ? ns - usual * (double)ops : 0;
+}
+
+uint64_t schedule_head(uint64_t ops, uint64_t threads)
+{
+    return ops < 8 * threads ? 0 : MAX(ops / 32 / threads, 1) * threads;
+}
+
+/*
+ * A cost that comes every so many ops falls on the heads by their small share of the ops. One that
+ * comes on a timer falls on them about half the time, since a side waits as long as it runs.
+ */
+static bool costs_gather_in_heads(const struct slice_log *log)
+{
+    const double real_share = 0.01, like_a_timer = 0.3;
+    double usual = median_cost(log), total = 0, heads = 0, rests = 0, largest = 0;
+    for (size_t i = 0; i < log->count; i++) {
+        const struct logged_slice *slice = &log->slices[i];
+        double ns = slice->ns_per_op * (double)slice->ops, head_ns = (double)slice->head_ns;
+        double head = excess_ns(head_ns, slice->head_ops, usual);
+        total += ns;
+        heads += head;
+        rests += excess_ns(ns - head_ns, slice->ops - slice->head_ops, usual);
+        largest = fmax(largest, head);
+    }
+    bool repeats = heads > 1.5 * largest;
+    return repeats && heads > real_share * total && heads > like_a_timer * (heads + rests);
+}
+
+bool schedule_learn_clock(struct schedule *schedule, const struct slice_log logs[SIDES])
+{
+    bool found = costs_gather_in_heads(&logs[OLD]) || costs_gather_in_heads(&logs[NEW]);
+    schedule->follows_clock |= found;
+    return !found;
+}
+
+static double slice_excess_ns(const struct logged_slice *slice, double usual)
+{
+    return excess_ns(slice->ns_per_op * (double)slice->ops, slice->ops, usual);
 }
 
 uint64_t slice_log_period(const struct slice_log *log)
@@ -89,13 +128,13 @@ uint64_t slice_log_period(const struct slice_log *log)
     double usual = median_cost(log), total = 0, largest = 0, rare = 0;
     for (size_t i = 0; i < log->count; i++) {
         total += log->slices[i].ns_per_op * (double)log->slices[i].ops;
-        largest = fmax(largest, excess_ns(&log->slices[i], usual));
+        largest = fmax(largest, slice_excess_ns(&log->slices[i], usual));
     }
     uint64_t count = 0, first = 0, last = 0;
     for (size_t i = 0; i < log->count; i++) {
-        if (excess_ns(&log->slices[i], usual) <= like_the_largest * largest)
+        if (slice_excess_ns(&log->slices[i], usual) <= like_the_largest * largest)
             continue;
-        rare += excess_ns(&log->slices[i], usual);
+        rare += slice_excess_ns(&log->slices[i], usual);
         last = log->slices[i].end;
         first = count++ ? first : last;
     }

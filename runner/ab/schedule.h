@@ -19,6 +19,7 @@ struct turn_length {
 struct schedule {
     unsigned level;
     bool settled;
+    bool follows_clock; /* work falls due while a side waits, so unbroken turns need lead-ins too */
 };
 
 /* One side's slices in one pair, in order. */
@@ -26,8 +27,9 @@ struct slice_log {
     struct logged_slice {
         double ns_per_op;
         uint64_t ops;
-        uint64_t end; /* how many ops the process had run after it */
-        bool again;   /* it came straight after a turn of the same side */
+        uint64_t end;               /* how many ops the process had run after it */
+        bool again;                 /* it came straight after a turn of the same side */
+        uint64_t head_ops, head_ns; /* its first ops, if they were timed apart */
     } * slices;
     size_t count;
 };
@@ -38,6 +40,12 @@ struct turn_length schedule_turn(const struct schedule *schedule, enum batch_kin
 
 /* Learns from a pair. Returns false if its turns were too short, so that it must be done again. */
 bool schedule_learn(struct schedule *schedule, const struct slice_log logs[SIDES]);
+
+/* The first ops of an unbroken turn, which meet the work that fell due before it. May be none. */
+uint64_t schedule_head(uint64_t ops, uint64_t threads);
+
+/* Learns from an unbroken pair. Returns false if it measured such work, and must be done again. */
+bool schedule_learn_clock(struct schedule *schedule, const struct slice_log logs[SIDES]);
 
 /* The ops from one large, rare cost to the next; 0 if the log shows none. */
 uint64_t slice_log_period(const struct slice_log *log);

@@ -71,6 +71,7 @@ target("0.3% found with -precision", found, at_least=90, unit="%")
 for label, truth, name, variables in [
     ("a rare cost, a quarter of the rest", 25, "Rare", ["EVERY=42000", "EXTRA=10500"]),
     ("a rare cost, four times the rest", 400, "Rare", ["EVERY=12000", "EXTRA=48000"]),
+    ("a cost on a timer, a quarter of the rest", 25, "Timer", ["BUSY=20000"]),
     ("an op of 200 ms, 10% slower", 10, "Slow", ["LENGTH=1100"]),
     ("parallel, 10% slower", 10, "Parallel", ["LENGTH=1100"]),
 ]:

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static long setting(const char *name, long otherwise)
@@ -76,6 +77,30 @@ CPERF_BENCH(Rare)
     uint64_t x = 3;
     CPERF_LOOP(b) {
         x = chain(++ops % every ? 1000 : 1000 * (1 + extra), x);
+    }
+}
+
+static long microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/* Ten times a second, it spends $BUSY microseconds on other work. */
+CPERF_BENCH(Timer)
+{
+    const long period = 100000;
+    long busy = setting("BUSY", 0), due = microseconds() + period;
+    uint64_t x = 3;
+    CPERF_LOOP(b) {
+        x = chain(1000, x);
+        long now = microseconds();
+        if (now < due)
+            continue;
+        due = now + period;
+        while (microseconds() < now + busy)
+            continue;
     }
 }
 

@@ -12,7 +12,7 @@ static struct slice_log fill(struct logged_slice slices[SLICES], double after_ot
         slices[i] = (struct logged_slice){(i + 1) % period == 0 ? rare
                                           : i % 2               ? 100
                                                                 : after_other,
-                                          OPS, (uint64_t)(i + 1) * OPS, i % 2};
+                                          OPS, (uint64_t)(i + 1) * OPS, .again = i % 2};
     return (struct slice_log){slices, SLICES};
 }
 
@@ -47,11 +47,35 @@ TEST(the_period_of_a_rare_cost_is_found)
     assert_int_equal(period_found(1000, 0), 0);
 }
 
+/* Every fifth slice has a cost of ten slices, and every `one_in`th of those has it in its head. */
+static bool taken_for_a_timer(int one_in)
+{
+    struct logged_slice slices[SLICES];
+    struct slice_log log = fill(slices, 100, 5, 1100);
+    for (int i = 0; i < SLICES; i++) {
+        slices[i].head_ops = 1;
+        slices[i].head_ns = (i + 1) % (5 * one_in) ? 100 : 100 + 1000 * OPS;
+    }
+    struct schedule schedule = {0};
+    bool stands = schedule_learn_clock(&schedule, (struct slice_log[]){{0}, log});
+    assert_int_equal(schedule.follows_clock, !stands);
+    return !stands;
+}
+
+TEST(a_cost_on_a_timer_is_told_from_one_that_follows_the_ops)
+{
+    assert_true(taken_for_a_timer(1));
+    assert_true(taken_for_a_timer(2));
+    assert_false(taken_for_a_timer(10));
+    assert_false(taken_for_a_timer(1000));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_side_that_starts_cold_gets_longer_lead_ins),
         cmocka_unit_test(the_period_of_a_rare_cost_is_found),
+        cmocka_unit_test(a_cost_on_a_timer_is_told_from_one_that_follows_the_ops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
