@@ -107,7 +107,8 @@ class Deciding(Case):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         words = [CPERF, "ab", "-count", "50", "-bench", "Chain", *[build("sides.c")] * 2]
-        with subprocess.Popen(words, stderr=theirs, env={**os.environ, "TERM": "xterm"}) as process:
+        env = {**os.environ, "TERM": "xterm"}
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=theirs, env=env) as process:
             os.close(theirs)
             shown = b""
             while b" s left" not in shown:
