@@ -158,7 +158,7 @@ struct paired_unit paired_test(const struct value_pair *pairs, size_t count,
     }
     unit.pairs = (size_t)plain.difference.all.count;
     bool geometric =
-        unit.pairs && !method.whole && logs.difference.all.count == plain.difference.all.count;
+        unit.pairs && method.whole == 0 && logs.difference.all.count == plain.difference.all.count;
     for (int side = OLD; side < SIDES; side++) {
         const struct grouped_moments *values = unit.pairs ? &plain.sides[side] : &alone[side];
         if (values->all.count > 0) /* a constant stays exact */
@@ -168,7 +168,7 @@ struct paired_unit paired_test(const struct value_pair *pairs, size_t count,
     }
     if (!unit.pairs)
         return unit;
-    double base = method.whole ? method.whole : fabs(unit.values[OLD]);
+    double base = method.whole != 0 ? method.whole : fabs(unit.values[OLD]);
     test(geometric ? &logs.difference : &plain.difference, geometric ? 1 : base, method, &unit);
     unit.least_rise = geometric ? base * expm1(unit.low) : unit.low;
     unit.most_rise = geometric ? base * expm1(unit.high) : unit.high;

@@ -81,7 +81,7 @@ static void find_repetitions(struct gbench_entry *entries, size_t count)
         if (entry->is_aggregate) {
             entry->continues = same && next->is_aggregate && next->worth != WORTH_MEAN;
             stated = iterations;
-            covered = stated ? stated : INFINITY;
+            covered = stated != 0 ? stated : INFINITY;
             continue;
         }
         /* Before version 1.5 an aggregate has its runs' count of iterations, not their number. */

@@ -51,7 +51,7 @@ void tracing_add_notes(struct tracing *tracing, const struct job *job,
 {
     if (counts->cut_short)
         note_cut_short(job, notes);
-    tracing->least = tracing->most ? fmin(tracing->least, counts->least) : counts->least;
+    tracing->least = tracing->most > 0 ? fmin(tracing->least, counts->least) : counts->least;
     tracing->most = fmax(tracing->most, counts->most);
     struct trace_result range = {
         .least = tracing->least, .most = tracing->most, .threads = counts->threads};
