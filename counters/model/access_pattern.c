@@ -42,9 +42,14 @@ void access_pattern_free(struct access_pattern *pattern)
     free(pattern);
 }
 
+static unsigned bits_of(uint64_t number)
+{
+    return number ? 64 - (unsigned)__builtin_clzll(number) : 0;
+}
+
 static unsigned class_of(uint64_t distance)
 {
-    return distance ? MIN(64 - (unsigned)__builtin_clzll(distance), PATTERN_CLASSES - 1) : 0;
+    return MIN(bits_of(distance), PATTERN_CLASSES - 1);
 }
 
 static void add_access(struct access_pattern *pattern, const struct trace_access *access,
@@ -68,17 +73,21 @@ static void add_access(struct access_pattern *pattern, const struct trace_access
 
 static void consume(void *context, struct trace_batch *batch)
 {
+    struct access_pattern *pattern = context;
     const uint64_t *words;
     for (struct trace_block *block; (block = trace_batch_next(batch, &words));) {
-        if (!batch->counted || !block->counted || !block->access_count)
+        if (!batch->counted || !block->counted)
             continue;
-        if (!block->user)
+        for (size_t i = block->word_count - block->quotient_count; i < block->word_count; i++)
+            pattern->counts
+                .quotients[words[i] >> 63 ? 64 + bits_of(~words[i]) : bits_of(words[i])]++;
+        if (!block->user && block->access_count)
             block->user = xcalloc(block->access_count, sizeof(struct latest_access));
         struct latest_access *latest = block->user;
         for (size_t i = 0; i < block->access_count; i++) {
             const struct trace_access *access = &block->accesses[i];
             for (unsigned span = 0; span < access_span_count(access); span++)
-                add_access(context, access, access_span(block, access, words, span).address,
+                add_access(pattern, access, access_span(block, access, words, span).address,
                            &latest[i]);
         }
     }
@@ -114,4 +123,12 @@ uint64_t access_counts_distance(const struct access_counts *a, const struct acce
         sum += gap(a->steps[i][false], b->steps[i][false]) +
                gap(a->steps[i][true], b->steps[i][true]) + gap(a->reloads[i], b->reloads[i]);
     return sum / 2;
+}
+
+uint64_t access_counts_like_divisions(const struct access_counts *a, const struct access_counts *b)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < PATTERN_QUOTIENTS; i++)
+        sum += MIN(a->quotients[i], b->quotients[i]);
+    return sum;
 }

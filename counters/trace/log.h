@@ -45,6 +45,8 @@ struct trace_block {
     const uint8_t *lengths; /* of each instruction */
     const struct trace_access *accesses;
     uint16_t size, instruction_count, access_count, word_count;
+    /* Its last words are rax after each div or idiv of 32 or 64 bits that does not end it. */
+    uint16_t quotient_count;
     bool counted; /* false in the harness, and while its thread has paused itself */
     void *user;   /* the consumer's, NULL at first; see trace_sink.forget */
 };

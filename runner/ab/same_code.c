@@ -190,9 +190,9 @@ static double misses_ns(const struct code_evidence *evidence, uint64_t old, uint
     return gap(old, new) * each_ns * (plain ? many_times : !evidence->same_program);
 }
 
-/* The most time that other data could explain. The tracer does not see operands. */
+/* The most time that other data could explain. The tracer sees few operands. */
 static double other_causes_ns(const struct code_evidence *evidence, const struct traced_side *old,
-                              const struct traced_side *new)
+                              const struct traced_side *new, bool saw_accesses)
 {
     double ns =
         cost_ns.access * (double)access_counts_distance(&old->accesses, &new->accesses) +
@@ -205,20 +205,22 @@ static double other_causes_ns(const struct code_evidence *evidence, const struct
         ns += misses_ns(evidence, old->accesses.page_misses[i], new->accesses.page_misses[i],
                         cost_ns.page);
     if (!evidence->same_program)
-        ns += cost_ns.division * (double)old->fingerprint.variable[DIVISIONS] +
-              cost_ns.repeat * (double)old->fingerprint.variable[REPEATS];
+        ns += cost_ns.repeat * (double)old->fingerprint.variable[REPEATS];
+    if (!evidence->same_program && saw_accesses)
+        ns += cost_ns.division * gap(old->fingerprint.variable[DIVISIONS],
+                                     access_counts_like_divisions(&old->accesses, &new->accesses));
     return ns;
 }
 
 static bool ran_alike(const struct code_evidence *evidence, const struct traced_side traced[SIDES],
-                      double change_ns)
+                      struct traced_ops plan, double change_ns)
 {
     const struct traced_side *old = &traced[OLD], *new = &traced[NEW];
     double minor_ns = MINOR_SHARE * fabs(change_ns) * (double)old->ops;
     for (int side = OLD; side < SIDES; side++)
         if (traced[side].threads != 1 || traced[side].denormals)
             return false;
-    return other_causes_ns(evidence, old, new) <= minor_ns &&
+    return other_causes_ns(evidence, old, new, plan.model == MODEL_ACCESSES) <= minor_ns &&
            gap(old->kernel_ns, new->kernel_ns) <= fmax(minor_ns, KERNEL_TIME_GRAIN_NS) &&
            old->fingerprint.code == new->fingerprint.code &&
            old->fingerprint.counts == new->fingerprint.counts;
@@ -229,7 +231,7 @@ static bool traces_alike(struct code_evidence *evidence, const struct job jobs[S
 {
     struct traced_side traced[SIDES] = {0};
     bool alike =
-        trace_sides(evidence, jobs, plan, traced) && ran_alike(evidence, traced, change_ns);
+        trace_sides(evidence, jobs, plan, traced) && ran_alike(evidence, traced, plan, change_ns);
     /* Where there are system calls, the long trace must be able to show a change in their time. */
     double unseen_ns =
         fmin(KERNEL_TIME_GRAIN_NS,

@@ -96,6 +96,10 @@ class Regions(TracerCase):
                 self.needs_cpu(flag)
                 self.assertEqual(self.trace("attach log", binary, case).values["digest"], loads)
 
+    def test_divisions_log_their_quotients(self):
+        report = self.trace("attach log", program("processes"), "divides")
+        self.assertEqual(report.values["quotients"], 100 + 14)
+
     def test_denormals_are_reported_only_if_they_came_under_the_tracer(self):
         for env, expected in (({}, 0), ({"LATER": 1}, 1)):
             report = self.trace("attach", program("processes"), "denormals", env=env)

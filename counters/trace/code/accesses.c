@@ -53,6 +53,21 @@ static unsigned describe(const struct source_instruction *decoded, struct trace_
     return 1;
 }
 
+static bool leaves_quotient(const struct source_instruction *decoded)
+{
+    ZydisMnemonic mnemonic = decoded->zydis.mnemonic;
+    return (mnemonic == ZYDIS_MNEMONIC_DIV || mnemonic == ZYDIS_MNEMONIC_IDIV) &&
+           decoded->zydis.operand_width >= 32;
+}
+
+static uint16_t count_quotients(const struct source_instruction *instructions, unsigned count)
+{
+    uint16_t quotients = 0;
+    for (unsigned i = 0; i < count; i++)
+        quotients += leaves_quotient(&instructions[i]);
+    return quotients;
+}
+
 void accesses_list(const struct source_instruction *instructions, struct trace_access *accesses,
                    struct trace_block *block)
 {
@@ -66,6 +81,8 @@ void accesses_list(const struct source_instruction *instructions, struct trace_a
             block->word_count += (uint16_t)describe(&instructions[i], access);
         }
     }
+    block->quotient_count = count_quotients(instructions, block->instruction_count - 1u);
+    block->word_count += block->quotient_count;
 }
 
 /* Word 0 is the block's index. */
@@ -136,8 +153,12 @@ static void emit_access(struct emitter *e, struct log_registers registers,
 void accesses_emit(struct emitter *e, struct log_registers registers,
                    const struct trace_block *block, const struct source_instruction *decoded)
 {
+    unsigned done = e->state.done, first_quotient = block->word_count - block->quotient_count;
+    if (done && leaves_quotient(decoded - 1))
+        emit_memory(e, OP_STORE, RAX,
+                    log_word(registers, first_quotient + count_quotients(decoded - done, done)));
     for (unsigned i = 0; i < block->access_count; i++)
-        if (block->accesses[i].instruction == e->state.done)
+        if (block->accesses[i].instruction == done)
             emit_access(e, registers, &block->accesses[i], decoded);
 }
 

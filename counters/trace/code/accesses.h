@@ -18,7 +18,8 @@ void accesses_list(const struct source_instruction *instructions, struct trace_a
 /* Traps if the log is full. */
 void accesses_emit_check(const struct code_cache *cache, struct emitter *e);
 void accesses_emit_open(struct emitter *e, struct log_registers registers);
-/* Logs those of the block's instruction number `e->state.done`, which is `decoded`. */
+/* Logs those of the block's instruction number `e->state.done`, which is `decoded` in their array.
+ */
 void accesses_emit(struct emitter *e, struct log_registers registers,
                    const struct trace_block *block, const struct source_instruction *decoded);
 void accesses_emit_close(struct emitter *e, struct log_registers registers,

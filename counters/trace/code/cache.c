@@ -141,6 +141,8 @@ struct code_block *cache_prefix(struct code_cache *cache, struct code_block *blo
     struct trace_block *part = &prefix->logged;
     *part = block->logged;
     part->user = NULL;
+    part->word_count -= part->quotient_count;
+    part->quotient_count = 0;
     while (part->instruction_count > count)
         part->size -= part->lengths[--part->instruction_count];
     while (part->access_count && part->accesses[part->access_count - 1].instruction >= count)

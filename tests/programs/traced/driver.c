@@ -29,7 +29,7 @@ static bool has(const char *name)
 }
 
 static struct {
-    uint64_t instructions, digest;
+    uint64_t instructions, digest, quotients;
 } logged;
 
 static void consume(void *context, struct trace_batch *batch)
@@ -40,6 +40,8 @@ static void consume(void *context, struct trace_batch *batch)
         if (!batch->counted || !block->counted)
             continue;
         logged.instructions += block->instruction_count;
+        for (unsigned i = 1; i <= block->quotient_count; i++)
+            logged.quotients += words[block->word_count - i];
         for (unsigned i = 0; i < block->access_count; i++) {
             const struct trace_access *access = &block->accesses[i];
             for (unsigned lane = 0; lane < access->lanes; lane++)
@@ -62,6 +64,7 @@ static void print_counts(const struct trace_counts *counts)
     fprintf(report, "instructions\t%" PRIu64 "\n", counts->instructions);
     fprintf(report, "logged\t%" PRIu64 "\ndigest\t%" PRIu64 "\n", logged.instructions,
             logged.digest);
+    fprintf(report, "quotients\t%" PRIu64 "\n", logged.quotients);
     fprintf(report, "denormals\t%d\n", counts->denormals);
     for (size_t i = 0; i < counts->thread_count; i++)
         fprintf(report, "thread\t%" PRIu32 "\t%" PRIu64 "\n", counts->threads[i].thread,

@@ -315,6 +315,11 @@ LOGGED(gathers, "vmovdqu %0, %%ymm9",
 LOGGED(wide_gather, "vmovdqu32 %0, %%zmm25",
        "kxnorw %%k1, %%k1, %%k1; vpgatherdd (%0,%%zmm25,4), %%zmm2%{%%k1%}")
 
+/* 700 / 7 and 100 / 7, with loads around them. */
+LOGGED(divides, "",
+       "push %0; push %%rdx; mov $700, %%eax; push $7; xor %%edx, %%edx; divq (%%rsp); pop %%rcx;"
+       "cltd; idiv %%ecx; pop %%rdx; pop %0")
+
 static void deny(int number)
 {
     struct sock_filter rules[] = {
@@ -355,4 +360,5 @@ static void sleeps(void)
 MAIN(CASE(work), CASE(threads), CASE(children), CASE(spawns), CASE(denormals), CASE(exec_in_thread),
      CASE(first_thread_ends), CASE(much_code), CASE(attached), CASE(paused_alone),
      CASE(paused_with_pool), CASE(paused_with_child), CASE(forks_while_paused), CASE(loads),
-     CASE(gathers), CASE(wide_gather), CASE(sandboxed), CASE(without_ptrace), CASE(sleeps))
+     CASE(gathers), CASE(wide_gather), CASE(divides), CASE(sandboxed), CASE(without_ptrace),
+     CASE(sleeps))

@@ -111,6 +111,17 @@ CPERF_BENCH(Reads)
     close(zeros);
 }
 
+/* Most CPUs take longer for a longer quotient. */
+CPERF_BENCH(Quotients)
+{
+    uint64_t dividend = setting(MORE) ? UINT64_MAX : 100, x = 0;
+    CPERF_LOOP(b) {
+        for (int i = 0; i < 100; i++)
+            x = (dividend - (x & 1)) / cperf_opaque((uint64_t)3);
+        cperf_keep(x);
+    }
+}
+
 CPERF_BENCH(Allocates)
 {
     CPERF_LOOP(b) {
