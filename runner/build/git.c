@@ -210,14 +210,18 @@ void git_range_free(struct git_range *range)
     *range = (struct git_range){0};
 }
 
+/* Header lines start with `#`, and each line after them is a changed file. */
 char *git_describe_head(void)
 {
-    char *head = git_line(NULL, GIT("rev-parse", "--verify", "HEAD"), IGNORE_ERROR);
-    char *changes =
-        head ? git_line(NULL, GIT("status", "--porcelain", "--untracked-files=no"), IGNORE_ERROR)
-             : NULL;
-    char *text = changes ? xprintf("%s%s", head, *changes ? "-dirty" : "") : NULL;
-    free(changes);
-    free(head);
+    char *status = git_line(
+        NULL,
+        GIT("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"),
+        IGNORE_ERROR);
+    char head[65], *text = NULL;
+    if (status && sscanf(status, "# branch.oid %64[0-9a-f]", head) == 1) {
+        const char *last_line = strrchr(status, '\n');
+        text = xprintf("%s%s", head, last_line && last_line[1] != '#' ? "-dirty" : "");
+    }
+    free(status);
     return text;
 }
