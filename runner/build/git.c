@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "runner/process/output.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
 
