@@ -93,15 +93,10 @@ static void consume(void *context, struct trace_batch *batch)
     }
 }
 
-static void forget(void *context, struct trace_block *block)
-{
-    (void)context;
-    free(block->user);
-}
-
 struct trace_sink access_pattern_sink(struct access_pattern *pattern)
 {
-    return (struct trace_sink){.context = pattern, .consume = consume, .forget = forget};
+    return (struct trace_sink){
+        .context = pattern, .consume = consume, .forget = model_block_forget};
 }
 
 struct access_counts access_pattern_take(struct access_pattern *pattern)

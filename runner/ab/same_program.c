@@ -63,17 +63,19 @@ static uint64_t data_digest(struct function_digests *digests, struct object *obj
     return digest;
 }
 
+/* Adds to whichever of `data` and `functions` is not NULL. */
 static bool add_files(const struct loaded *own, const struct loaded *other,
                       struct function_digests *digests, uint64_t *data, struct hash *functions)
 {
     for (size_t i = 0; i < own->paths.count; i++) {
-        struct error ignored;
         if (strings_has(&other->ids, own->ids.items[i]))
             continue;
-        struct object *object = binaries_open(&digests->binaries, own->paths.items[i], &ignored);
+        struct object *object =
+            binaries_open(&digests->binaries, own->paths.items[i], IGNORE_ERROR);
         if (!object || object_is_stripped(object))
             return false;
-        *data += data_digest(digests, object);
+        if (data)
+            *data += data_digest(digests, object);
         size_t count = 0;
         const struct symbol *symbols = functions ? object_symbols(object, &count) : NULL;
         for (size_t j = 0; j < count; j++) {
@@ -98,12 +100,11 @@ bool same_program(const struct loaded loaded[SIDES], struct function_digests dig
     struct hash functions[SIDES] = {0};
     uint64_t data[SIDES] = {0};
     bool same = true;
-    for (int with_code = false; same && with_code <= true; with_code++) {
-        for (int side = OLD; same && side < SIDES; side++)
-            same = add_files(&loaded[side], &loaded[!side], &digests[side], &data[side],
-                             with_code ? &functions[side] : NULL);
-        same &= data[OLD] == data[NEW];
-    }
+    for (int side = OLD; same && side < SIDES; side++)
+        same = add_files(&loaded[side], &loaded[!side], &digests[side], &data[side], NULL);
+    same &= data[OLD] == data[NEW];
+    for (int side = OLD; same && side < SIDES; side++)
+        same = add_files(&loaded[side], &loaded[!side], &digests[side], NULL, &functions[side]);
     same &= has_all(&functions[OLD], &functions[NEW]) || has_all(&functions[NEW], &functions[OLD]);
     hash_free(&functions[OLD]);
     hash_free(&functions[NEW]);

@@ -6,7 +6,7 @@
 #include "runner/target/params.h"
 #include "runner/target/program.h"
 
-/* What the user asked of every command in a run. cli/common/command_flags.c has the flags. */
+/* What the user asked of every command in a run. cli/common/run_flags.c has the flags. */
 struct command_options {
     const char *name, *input, *prepare; /* each may be NULL */
     struct params params;

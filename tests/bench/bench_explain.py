@@ -3,7 +3,6 @@
 With arguments, it runs only the sets "own" and "blind", or cases by the stems of their files.
 """
 
-import fnmatch
 import statistics
 import sys
 import time
@@ -22,7 +21,7 @@ def score(row):
     benchmark = explain_cases.explain(*PACE, "-cc", row.old, "-cc", row.new, row.path)
     EXPLAIN_SECONDS[row] = time.monotonic() - start
     found = explain_cases.first_finding(benchmark, "factor=" in row.expected)
-    right = fnmatch.fnmatchcase(found, row.expected)
+    right = explain_cases.is_right(benchmark, row)
     if not right:
         change = benchmark["units"]["ns/op"]["change"]
         print(f"       {row.path.name}, {row.old} | {row.new}: {found}, not {row.expected}", end="")
