@@ -98,7 +98,12 @@ class Live(support.Case):
         section, time = self.section("Grows"), grows["units"]["ns/op"]
         (row,) = [row for row in section.all("tr") if row.children[0].text == "ns/op"]
         self.assertEqual(row.one("change").text, f"{time['change']:+.1%}")
-        self.assertEqual(row.one("interval").text, f"[{time['low']:+.1%}, {time['high']:+.1%}]")
+        # Two pairs that differ much leave an end open.
+        low, high = (
+            infinite if time[end] is None else f"{time[end]:+.1%}"
+            for end, infinite in (("low", "-∞"), ("high", "+∞"))
+        )
+        self.assertEqual(row.one("interval").text, f"[{low}, {high}]")
         texts = [item.all("p")[0].text for item in section.all("li")]
         self.assertEqual(texts, [finding["text"] for finding in grows["findings"]])
 
