@@ -185,11 +185,11 @@ static void add_site(struct join *join, const struct stall_site *site)
 static char *name_variable(const struct instruction *at, const struct line_writer *writer)
 {
     uint64_t address = writer->data - (writer->site->address - at->address);
-    struct symbol symbol;
-    if (!object_variable_at(at->routine->object, address, &symbol))
+    const struct variable *variable = object_variable_at(at->routine->object, address);
+    if (!variable)
         return NULL;
-    char *name = demangle(symbol.name);
-    char *text = xprintf("%s+%" PRIu64, name, address - symbol.start);
+    char *name = demangle(variable->name);
+    char *text = xprintf("%s+%" PRIu64, name, address - variable->start);
     free(name);
     return text;
 }

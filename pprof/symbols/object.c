@@ -161,6 +161,7 @@ void object_close(struct object *object)
     if (!object)
         return;
     symbol_table_free(object->symbols);
+    variable_table_free(object->variables);
     debug_info_free(object->debug_info);
     dwarf_cfi_end(object->eh_frame);
     elf_file_close(&object->debug);

@@ -69,8 +69,6 @@ struct symbol {
 const struct symbol *object_symbols(struct object *object, size_t *count);
 /* NULL if no symbol covers the address. */
 const struct symbol *object_symbol_at(struct object *object, uint64_t address);
-/* The variable that covers an address, by a search of the whole table; false if none does. */
-bool object_variable_at(struct object *object, uint64_t address, struct symbol *variable);
 /*
  * The range of the function at an address: its symbol's, or in a stripped file that of its
  * unwinding entry.
@@ -78,6 +76,25 @@ bool object_variable_at(struct object *object, uint64_t address, struct symbol *
 bool object_function_range(struct object *object, uint64_t address, uint64_t *start, uint64_t *end);
 /* The function that the loader puts in a slot of the GOT, as in `call *slot(%rip)`, or NULL. */
 const char *object_slot_name(struct object *object, uint64_t slot);
+
+/* The address of a label in its code, or 0. It searches the whole table. */
+uint64_t object_label(const struct object *object, const char *name);
+
+struct variable {
+    const char *name;
+    uint64_t start, end;
+    bool writable; /* by the program, and not only by the loader */
+};
+
+/* NULL if no variable covers the address. */
+const struct variable *object_variable_at(struct object *object, uint64_t address);
+/*
+ * Whether the word at an address starts out as a pointer. `target` is then set, to 0 if it lies in
+ * another file. In a file that cannot move, any number that could be an address counts.
+ */
+bool object_pointer_at(struct object *object, uint64_t address, uint64_t *target);
+/* The addresses of the functions that run before main, for the caller to free. */
+uint64_t *object_constructors(struct object *object, size_t *count);
 
 /* A C++ or Rust name without parameters or hash, or else a copy. The caller frees it. */
 char *demangle(const char *name);

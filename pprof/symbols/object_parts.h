@@ -27,6 +27,7 @@ struct object {
     struct hash unit_verdicts; /* a Dwarf_CU's address to its enum optimization */
     /* Each of these is read when it is first needed. */
     struct symbol_table *symbols;
+    struct variable_table *variables;
     struct debug_info *debug_info;
     Dwarf_CFI *eh_frame;
 };
@@ -55,6 +56,7 @@ bool object_function_entry(struct object *object, uint64_t address, Dwarf_Die *f
 Dwarf_Frame *object_call_frame(struct object *object, uint64_t address);
 
 void symbol_table_free(struct symbol_table *table);
+void variable_table_free(struct variable_table *table);
 void debug_info_free(struct debug_info *info);
 
 /*

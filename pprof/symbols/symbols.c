@@ -193,28 +193,17 @@ const struct symbol *object_symbol_at(struct object *object, uint64_t address)
     return symbol && address < symbol->end ? symbol : NULL;
 }
 
-static bool find_variable(Elf *elf, const char *section_name, uint64_t address,
-                          struct symbol *variable)
+uint64_t object_label(const struct object *object, const char *name)
 {
-    Elf_Scn *section = elf_section(elf, section_name);
-    GElf_Shdr header;
-    GElf_Sym symbol;
-    Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
-    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
-        if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
-            address - symbol.st_value < symbol.st_size) {
-            *variable = (struct symbol){elf_strptr(elf, header.sh_link, symbol.st_name),
-                                        symbol.st_value, symbol.st_value + symbol.st_size};
-            return variable->name != NULL;
-        }
-    return false;
-}
-
-bool object_variable_at(struct object *object, uint64_t address, struct symbol *variable)
-{
-    return find_variable(object->main.elf, ".symtab", address, variable) ||
-           find_variable(object->debug.elf, ".symtab", address, variable) ||
-           find_variable(object->main.elf, ".dynsym", address, variable);
+    struct candidates found = {0};
+    uint64_t address = 0;
+    add_symbols(object->main.elf, ".symtab", &found);
+    add_symbols(object->debug.elf, ".symtab", &found);
+    for (size_t i = 0; i < found.count && !address; i++)
+        if (strcmp(found.items[i].symbol.name, name) == 0)
+            address = found.items[i].symbol.start;
+    free(found.items);
+    return address;
 }
 
 const char *object_slot_name(struct object *object, uint64_t slot)

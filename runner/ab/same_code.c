@@ -33,17 +33,18 @@ static const struct {
 } cost_ns = {5, 2, 3, 10, 80, 10, 300, 10, 500};
 
 struct traced_side {
-    struct fingerprint fingerprint;
+    struct fingerprint fingerprint, set_up;
     struct miss_counts misses;
     struct access_counts accesses;
     uint64_t ops, kernel_ns;
     size_t threads;
-    bool denormals;
+    bool denormals, knows_set_up;
 };
 
 struct traced_ops {
     uint64_t warm_up_ops, ops;
     enum { MODEL_NOTHING, MODEL_MISSES, MODEL_ACCESSES } model;
+    bool set_up;
 };
 
 static bool trace_side(struct trace_session *session, struct traced_ops plan,
@@ -65,6 +66,7 @@ static bool trace_side(struct trace_session *session, struct traced_ops plan,
     if (!session_run(session, plan.ops, &batch, &counts, &err))
         return false;
     bool ok = fingerprint_take(&traced->fingerprint, &counts, digests);
+    traced->knows_set_up = fingerprint_take(&traced->set_up, &session->set_up, digests);
     traced->ops = batch.iterations;
     traced->threads = counts.thread_count;
     traced->denormals = counts.denormals;
@@ -89,9 +91,8 @@ static bool trace_sides(struct code_evidence *evidence, const struct job jobs[SI
         options.counters.source = SOURCE_AUTO;
         struct job job = jobs[side];
         job.options = &options;
-        struct trace_session session = {0};
+        struct trace_session session = {.traces_set_up = plan.set_up};
         struct access_pattern *pattern = plan.model == MODEL_ACCESSES ? access_pattern_new() : NULL;
-        fingerprint_free(&traced[side].fingerprint);
         ok = session_open(&session, &job, TRACE_SITES, &err) &&
              trace_side(&session, plan, pattern, &evidence->digests[side], &traced[side]) &&
              session_finish(&session, &err);
@@ -99,6 +100,14 @@ static bool trace_sides(struct code_evidence *evidence, const struct job jobs[SI
         access_pattern_free(pattern);
     }
     return ok && traced[OLD].ops == traced[NEW].ops;
+}
+
+static void traced_free(struct traced_side traced[SIDES])
+{
+    for (int side = OLD; side < SIDES; side++) {
+        fingerprint_free(&traced[side].fingerprint);
+        fingerprint_free(&traced[side].set_up);
+    }
 }
 
 static bool same_strings(const struct strings *a, const struct strings *b)
@@ -125,6 +134,18 @@ static bool compare_files(struct code_evidence *evidence)
     return same;
 }
 
+static bool reach_alike(struct code_evidence *evidence, const struct traced_side traced[SIDES])
+{
+    uint64_t reaches[SIDES];
+    for (int side = OLD; side < SIDES; side++) {
+        if (!traced[side].knows_set_up)
+            return false;
+        reaches[side] = reach_digest(&evidence->reaches[side], &evidence->digests[side],
+                                     &traced[side].fingerprint, &traced[side].set_up);
+    }
+    return reaches[OLD] == reaches[NEW] && same_stripped_data(evidence->loaded, evidence->digests);
+}
+
 static void compare_traces(struct code_evidence *evidence, const struct job jobs[SIDES],
                            const struct traced_side traced[SIDES], struct code_likeness *likeness)
 {
@@ -138,8 +159,7 @@ static void compare_traces(struct code_evidence *evidence, const struct job jobs
     double more_work = (double)new->instructions / (double)old->instructions - 1;
     likeness->same &= fabs(more_work) <= SAME_WORK && old->code == new->code;
     likeness->shifted = likeness->same && placements[OLD] != placements[NEW];
-    likeness->same &= fingerprint_reach(old, &evidence->digests[OLD]) ==
-                      fingerprint_reach(new, &evidence->digests[NEW]);
+    likeness->same = likeness->same && reach_alike(evidence, traced);
     likeness->offsets = MIN(offsets[OLD], offsets[NEW]);
     likeness->instructions_per_op = (double)old->instructions / (double)traced[OLD].ops;
     if (old->hot_count && new->hot_count)
@@ -164,12 +184,11 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
         return likeness;
     uint64_t ops = pace_grow(op_ns, SHORT_TRACE_NS, job_threads(&jobs[OLD]), UINT64_MAX);
     struct traced_side traced[SIDES] = {0};
-    if (trace_sides(evidence, jobs, (struct traced_ops){ops, ops, MODEL_NOTHING}, traced)) {
+    if (trace_sides(evidence, jobs, (struct traced_ops){ops, ops, .set_up = alike}, traced)) {
         likeness.same = alike;
         compare_traces(evidence, jobs, traced, &likeness);
     }
-    fingerprint_free(&traced[OLD].fingerprint);
-    fingerprint_free(&traced[NEW].fingerprint);
+    traced_free(traced);
     return likeness;
 }
 
@@ -238,8 +257,7 @@ static bool traces_alike(struct code_evidence *evidence, const struct job jobs[S
              SLOW_SYSTEM_CALL_NS * (double)traced[OLD].fingerprint.variable[SYSTEM_CALLS]);
     alike &= plan.model != MODEL_NOTHING ||
              unseen_ns <= MINOR_SHARE * fabs(change_ns) * (double)plan.ops;
-    fingerprint_free(&traced[OLD].fingerprint);
-    fingerprint_free(&traced[NEW].fingerprint);
+    traced_free(traced);
     return alike;
 }
 
@@ -256,18 +274,22 @@ bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES
     /* Other data shows every time. A process's random addresses, or a stall in the kernel, do not.
      */
     for (int try = 0; !alike && try < MODEL_TRIES; try++)
-        alike = traces_alike(evidence, jobs, (struct traced_ops){modelled, modelled, MODEL_MISSES},
+        alike = traces_alike(evidence, jobs,
+                             (struct traced_ops){modelled, modelled, .model = MODEL_MISSES},
                              change_ns) &&
                 traces_alike(evidence, jobs,
-                             (struct traced_ops){modelled, modelled, MODEL_ACCESSES}, change_ns);
+                             (struct traced_ops){modelled, modelled, .model = MODEL_ACCESSES},
+                             change_ns);
     /* Like equal files, the same program has no rare cost of its own. */
-    return alike &&
-           (evidence->same_program ||
-            traces_alike(evidence, jobs, (struct traced_ops){1, ops, MODEL_NOTHING}, change_ns));
+    return alike && (evidence->same_program ||
+                     traces_alike(evidence, jobs,
+                                  (struct traced_ops){1, ops, .model = MODEL_NOTHING}, change_ns));
 }
 
 void code_evidence_free(struct code_evidence *evidence)
 {
-    function_digests_free(&evidence->digests[OLD]);
-    function_digests_free(&evidence->digests[NEW]);
+    for (int side = OLD; side < SIDES; side++) {
+        reach_cache_free(&evidence->reaches[side]);
+        function_digests_free(&evidence->digests[side]);
+    }
 }

@@ -1,21 +1,22 @@
 /* Asks the tracer whether two sides run the same code, and whether that has only moved. */
 #pragma once
 
-#include "analysis/code/fingerprint.h"
+#include "analysis/likeness/reach.h"
 #include "runner/ab/pair.h"
 
 /* What holds for all benchmarks of a run. Set `loaded`, and leave the rest zero. */
 struct code_evidence {
     struct loaded *loaded; /* one for each side */
     struct function_digests digests[SIDES];
+    struct reach_cache reaches[SIDES];
     bool same_program;     /* see same_program.h */
     size_t files_compared; /* for that answer; a later benchmark may load more */
 };
 
 struct code_likeness {
-    bool identical;    /* the same files and environment */
-    bool same;         /* all that it can call is equal but for addresses, and so is its work */
-    bool shifted;      /* what ran is equal, but lies at offsets that padding does not even out */
+    bool identical; /* the same files and environment */
+    bool same;    /* all that it can call or read is equal but for addresses, and so is its work */
+    bool shifted; /* what ran is equal, but lies at offsets that padding does not even out */
     unsigned offsets;  /* see struct comparison */
     unsigned rotation; /* new's hottest function lies as old's does, this many paddings on */
     double instructions_per_op;

@@ -110,3 +110,18 @@ bool same_program(const struct loaded loaded[SIDES], struct function_digests dig
     hash_free(&functions[NEW]);
     return same;
 }
+
+bool same_stripped_data(const struct loaded loaded[SIDES], struct function_digests digests[SIDES])
+{
+    uint64_t data[SIDES] = {0};
+    for (int side = OLD; side < SIDES; side++)
+        for (size_t i = 0; i < loaded[side].paths.count; i++) {
+            if (strings_has(&loaded[!side].ids, loaded[side].ids.items[i]))
+                continue;
+            struct object *object =
+                binaries_open(&digests[side].binaries, loaded[side].paths.items[i], IGNORE_ERROR);
+            if (object && object_is_stripped(object))
+                data[side] += data_digest(&digests[side], object);
+        }
+    return data[OLD] == data[NEW];
+}

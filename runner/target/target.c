@@ -74,6 +74,14 @@ bool target_open(struct target *target, const struct job *job, const struct laun
     return true;
 }
 
+bool target_greeted(struct target *target, struct error *err)
+{
+    for (EACH_OBSERVER(observer, target))
+        if (observer->greeted && !observer->greeted(observer->state, target, err))
+            return false;
+    return true;
+}
+
 bool target_run(struct target *target, uint64_t ops, uint32_t flags, struct wire_batch *batch,
                 struct error *err)
 {

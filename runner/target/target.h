@@ -20,6 +20,8 @@ struct observer {
     uint32_t run_flags; /* added to those of every batch */
     /* For each process to follow. Unless the type is `foreign`, it is held before its exec. */
     bool (*attach)(void *state, pid_t pid, struct error *err);
+    /* With a harness: main has called it, and the benchmark's set-up comes next. */
+    bool (*greeted)(void *state, struct target *target, struct error *err);
     /* With a harness: set-up is over, and the process waits at its loop. */
     bool (*entered)(void *state, struct target *target, struct error *err);
     /* Every few milliseconds while the target runs. */
@@ -123,5 +125,7 @@ void target_freeze(const struct target *target, bool frozen);
 
 /* For a type: gives a process to the observers. It fits `before_exec` in struct spawn. */
 bool target_attach(void *target, pid_t pid, struct error *err);
+/* For a type with a harness: tells the observers that `pid` and `hello` are set. */
+bool target_greeted(struct target *target, struct error *err);
 /* For a type: these words, with the job's CPUs and observers. `env` is filled. */
 struct spawn target_spawn(struct target *target, char *const *argv, struct strings *env);

@@ -70,6 +70,8 @@ static bool worker_open(struct target *target, struct error *err)
         return false;
     target->pid = channel->pid;
     target->hello = channel->hello;
+    if (!target_greeted(target, err))
+        return false;
     struct wire_enter enter = {target->job.threads};
     channel_send(channel, WIRE_ENTER, &enter, sizeof enter, target->job.benchmark->name, -1);
     if (!expect(target, WIRE_READY, NULL, 0, err))

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+from gbench import suite
 from support import BUILD, PROGRAMS, TRACEABLE, Case, build, cperf, run
 
 CC = "gcc -O2 -fno-toplevel-reorder"
@@ -123,3 +124,29 @@ class Prebuilt(Case):
         for new, same in ((sides[1], False), (sides[0], True)):
             [found] = json.loads(run(*words, sides[0], new, env=TRACEABLE).stdout)["benchmarks"]
             self.assertEqual((found["same_code"], found["moved"]), (same, False))
+
+
+class Data(Case):
+    """Only a benchmark that is not the same code is measured for long enough to meet a rare cost."""
+
+    def changed(self, old, new):
+        found = ab("-count", 2, "-benchtime", "2ms", old, new)["benchmarks"]
+        return [one["name"].removeprefix("Benchmark") for one in found if not one.get("same_code")]
+
+    def built(self, change, flags=""):
+        return suite("rare_data", cc=f"g++ -O2 {flags} -DCHANGE={change}")
+
+    def test_other_data_counts_for_the_benchmark_that_has_it(self):
+        names = ["Table", "Pointer", "Number", "Main", "Constructor", "Store/Fixture"]
+        for change, name in enumerate(names, 1):
+            self.assertEqual(self.changed(self.built(0), self.built(change)), [name])
+
+    def test_data_that_only_moved_is_the_same(self):
+        for flags in ("", "-no-pie -fno-pie", "-Wl,-z,pack-relative-relocs"):
+            self.assertEqual(self.changed(self.built(0, flags), self.built(9, flags)), ["Added"])
+
+    def test_a_stripped_program_with_other_data_is_not_the_same_code(self):
+        sides = [self.dir / "old", self.dir / "new"]
+        for change, path in enumerate(sides):
+            run("strip", "-o", path, self.built(change))
+        self.assertIn("Table", self.changed(*sides))

@@ -25,6 +25,12 @@ static bool on_attach(void *state, pid_t pid, struct error *err)
     return !session->options.from_exec || attach(session, pid, err);
 }
 
+static bool on_greeted(void *state, struct target *target, struct error *err)
+{
+    struct trace_session *session = state;
+    return !session->traces_set_up || session->tracer || attach(session, target->pid, err);
+}
+
 static void on_poll(void *state)
 {
     struct trace_session *session = state;
@@ -85,6 +91,7 @@ static bool enter_loop(struct trace_session *session, struct error *err)
     if (!target_run(target, MAX(session->warm_up_ops, job_threads(&target->job)), 0, &first, err))
         return blame_tracer(session, err);
     return (session->tracer || attach(session, target->pid, err)) &&
+           (!session->traces_set_up || tracer_take(session->tracer, &session->set_up, err)) &&
            tracer_set_harness(session->tracer, target->pid, target->hello.harness_start,
                               target->hello.harness_end, err) &&
            measure_edges(session, err);
@@ -134,7 +141,10 @@ bool session_open(struct trace_session *session, const struct job *job, enum tra
     session->personality = personality(0xffffffff);
     if (fixed)
         personality((unsigned long)session->personality | ADDR_NO_RANDOMIZE);
-    struct launch launch = {.observers = {{.state = session, .attach = on_attach, .poll = on_poll}},
+    struct launch launch = {.observers = {{.state = session,
+                                           .attach = on_attach,
+                                           .greeted = on_greeted,
+                                           .poll = on_poll}},
                             .observer_count = 1,
                             .extra_pass = true};
     if (!target_open(&session->target, job, &launch, err))
@@ -163,6 +173,7 @@ void session_close(struct trace_session *session)
     target_close(&session->target);
     if (session->options.fixed_cpu)
         personality((unsigned long)session->personality);
+    trace_counts_free(&session->set_up);
     trace_counts_free(&session->edges);
     miss_model_free(session->misses);
     core_model_free(session->window.model);

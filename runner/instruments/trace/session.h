@@ -5,9 +5,11 @@
 #include "runner/instruments/trace/window.h"
 #include "runner/target/target.h"
 
-/* Starts zeroed but for `warm_up_ops`, and stays in place. */
+/* Starts zeroed but for its first two fields, and stays in place. */
 struct trace_session {
     uint64_t warm_up_ops; /* that a worker runs uncounted; at least one for each thread */
+    bool traces_set_up;   /* a worker's, with its warm-up */
+    struct trace_counts set_up;
     struct target target;
     struct trace_options options;
     struct tracer *tracer;

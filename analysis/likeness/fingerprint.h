@@ -1,25 +1,14 @@
 /* Digests of the code that a traced run executed, which are equal if only addresses differ. */
 #pragma once
 
-#include "analysis/code/binaries.h"
-#include "base/hash.h"
+#include "analysis/likeness/digests.h"
 #include "counters/trace/tracer.h"
-
-/* What has been read of one side's files so far. Starts zeroed. */
-struct function_digests {
-    struct binaries binaries;
-    struct hash functions, exports;
-    struct strings exporters;
-};
 
 struct hot_function {
     struct object *object;
     uint64_t start, digest;
     uint64_t instructions;
 };
-
-/* Instructions whose time depends on their operands. Roots count as divisions. */
-enum variable_time { DIVISIONS, REPEATS, SYSTEM_CALLS, VARIABLE_TIMES };
 
 struct fingerprint {
     /* Each function that ran, whole, with its direct callees and the constants that it loads. */
@@ -32,20 +21,10 @@ struct fingerprint {
     struct hash ran; /* of struct hot_function: all that ran */
 };
 
-/* Makes the functions of a library count as callees of those that call them by name. */
-void function_digests_add_library(struct function_digests *digests, const char *path);
-/* A digest of the function there, its callees and the place in it; or else the address itself. */
-uint64_t function_digests_at(struct function_digests *digests, struct object *object,
-                             uint64_t address);
-void function_digests_free(struct function_digests *digests);
-
 /* False if some code that ran has no file or no known extent. Free the fingerprint either way. */
 bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts *counts,
                       struct function_digests *digests);
 void fingerprint_free(struct fingerprint *fingerprint);
-
-/* A digest of the functions that ran, and all that these call, jump to or point at, in turn. */
-uint64_t fingerprint_reach(const struct fingerprint *fingerprint, struct function_digests *digests);
 
 /*
  * A digest of where the hot functions start in their cache lines. Those of the program at `path`

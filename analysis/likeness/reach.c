@@ -1,0 +1,226 @@
+/* Walks from functions and variables to those that they name. A set's digest is a sum. */
+#include "analysis/likeness/reach.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <sys/param.h>
+
+struct digested_variable {
+    struct function_key key;
+    bool writable;
+    uint64_t digest;
+    uint64_t *pointees;
+    size_t pointee_count;
+};
+
+/* Each table holds pointers, and is its own queue, since it keeps their order. */
+struct reach {
+    struct reach_cache *cache;
+    struct function_digests *digests;
+    struct hash functions, variables;
+    /*
+     * Start-up code points at every benchmark, and hands them to the harness. So it is followed
+     * only by its calls, and not into this range.
+     */
+    bool is_start_up;
+    uint64_t harness_start, harness_end;
+    uint64_t digest;
+};
+
+/* Of one file: main, and each constructor. */
+struct start_up {
+    struct reach *roots;
+    size_t count;
+};
+
+static const struct digested_variable *variable_at(struct reach_cache *cache, struct object *object,
+                                                   uint64_t address)
+{
+    const struct variable *symbol = object_variable_at(object, address);
+    if (!symbol)
+        return NULL;
+    struct function_key key = {object, symbol->start};
+    struct digested_variable *variable =
+        hash_get(&cache->variables, &key, sizeof key, sizeof *variable);
+    if (variable->key.object)
+        return variable;
+    *variable =
+        (struct digested_variable){key, symbol->writable, .digest = symbol->end - key.start};
+    size_t in_file;
+    object_bytes(object, key.start, &in_file);
+    uint64_t end = MIN(symbol->end, key.start + in_file), target;
+    for (uint64_t at = key.start; at < end; at += sizeof target) {
+        variable->digest = random_mix(variable->digest, word_without_address(object, at, end - at));
+        if (end - at >= sizeof target && object_pointer_at(object, at, &target))
+            *ARRAY_PUSH(variable->pointees, variable->pointee_count) = target;
+    }
+    return variable;
+}
+
+static void add_member(struct hash *set, const struct function_key *key, const void *member)
+{
+    *(const void **)hash_get(set, key, sizeof *key, sizeof member) = member;
+}
+
+static void add_function(struct reach *reach, const struct digested_function *function)
+{
+    if (function &&
+        (function->key.start < reach->harness_start || function->key.start >= reach->harness_end))
+        add_member(&reach->functions, &function->key, function);
+}
+
+static bool add_if_function(struct reach *reach, struct object *object, uint64_t address)
+{
+    const struct segment *segment = object_segment_at(object, address);
+    uint64_t start, end;
+    bool is = !reach->is_start_up && segment && segment->executable &&
+              object_function_range(object, address, &start, &end) && start == address;
+    if (is)
+        add_function(reach, function_at(reach->digests, object, address));
+    return is;
+}
+
+static bool add_if_variable(struct reach *reach, struct object *object, uint64_t address)
+{
+    const struct digested_variable *variable = variable_at(reach->cache, object, address);
+    if (variable)
+        add_member(&reach->variables, &variable->key, variable);
+    return variable;
+}
+
+/* Pointers that belong to no variable are slots of the GOT, or tables in a stripped file. */
+static void add_address(struct reach *reach, struct object *object, uint64_t address)
+{
+    uint64_t target;
+    if (add_if_function(reach, object, address) || add_if_variable(reach, object, address))
+        return;
+    for (; object_pointer_at(object, address, &target); address += sizeof target)
+        if (add_if_variable(reach, object, target) || !add_if_function(reach, object, target))
+            break;
+}
+
+static void visit_function(struct reach *reach, const struct digested_function *function)
+{
+    reach->digest += random_mix(0, function_with_callees(reach->digests, function, false));
+    for (size_t i = 0; i < function->exit_count; i++)
+        add_function(reach, function_callee(reach->digests, function, &function->exits[i]));
+    for (size_t i = 0; i < function->mention_count; i++)
+        add_address(reach, function->key.object, function->mentions[i]);
+}
+
+static void visit_variable(struct reach *reach, const struct digested_variable *variable)
+{
+    reach->digest += random_mix(1, variable->digest);
+    for (size_t i = 0; i < variable->pointee_count; i++)
+        add_address(reach, variable->key.object, variable->pointees[i]);
+}
+
+static void *after(const struct hash *set, const void *member)
+{
+    return member ? hash_next(member) : hash_first(set);
+}
+
+static void walk(struct reach *reach)
+{
+    void **function = NULL, **variable = NULL;
+    for (;;) {
+        if (after(&reach->functions, function)) {
+            function = after(&reach->functions, function);
+            visit_function(reach, *function);
+        } else if (after(&reach->variables, variable)) {
+            variable = after(&reach->variables, variable);
+            visit_variable(reach, *variable);
+        } else {
+            return;
+        }
+    }
+}
+
+static void reach_free(struct reach *reach)
+{
+    hash_free(&reach->functions);
+    hash_free(&reach->variables);
+}
+
+static const struct start_up *start_up_of(const struct reach *reach, struct object *object)
+{
+    struct start_up *start_up = hash_find(&reach->cache->start_ups, &object, sizeof(void *));
+    if (start_up)
+        return start_up;
+    start_up = hash_add(&reach->cache->start_ups, &object, sizeof(void *), sizeof *start_up);
+    const struct reach empty = {reach->cache, reach->digests, .is_start_up = true,
+                                .harness_start = object_label(object, "harness_start"),
+                                .harness_end = object_label(object, "hooks_end")};
+    size_t count;
+    uint64_t *entries = object_constructors(object, &count);
+    *ARRAY_PUSH(entries, count) = object_label(object, "main");
+    for (size_t i = 0; i < count; i++) {
+        struct reach *root = ARRAY_PUSH(start_up->roots, start_up->count);
+        *root = empty;
+        add_function(root, entries[i] ? function_at(reach->digests, object, entries[i]) : NULL);
+        walk(root);
+    }
+    free(entries);
+    return start_up;
+}
+
+static bool may_set_up(const struct reach *root, const struct reach *reach)
+{
+    for (const struct digested_variable **at = hash_first(&root->variables); at; at = hash_next(at))
+        if ((*at)->writable && hash_find(&reach->variables, &(*at)->key, sizeof(*at)->key))
+            return true;
+    return false;
+}
+
+static struct object **files_of(const struct reach *reach, size_t *count)
+{
+    struct object **files = NULL;
+    *count = 0;
+    for (const struct digested_function **at = hash_first(&reach->functions); at;
+         at = hash_next(at)) {
+        size_t i = 0;
+        while (i < *count && files[i] != (*at)->key.object)
+            i++;
+        if (i == *count)
+            *ARRAY_PUSH(files, *count) = (*at)->key.object;
+    }
+    return files;
+}
+
+uint64_t reach_digest(struct reach_cache *cache, struct function_digests *digests,
+                      const struct fingerprint *ops, const struct fingerprint *set_up)
+{
+    struct reach reach = {.cache = cache, .digests = digests};
+    for (const struct hot_function *own = hash_first(&ops->ran); own; own = hash_next(own))
+        add_function(&reach, function_at(digests, own->object, own->start));
+    /* In a file that both sides share, a set-up's path may differ by chance, as in malloc. */
+    for (const struct hot_function *own = hash_first(&set_up->ran); own; own = hash_next(own))
+        if (strings_has(&digests->exporters, object_path(own->object)))
+            add_function(&reach, function_at(digests, own->object, own->start));
+    walk(&reach);
+    size_t count;
+    struct object **files = files_of(&reach, &count);
+    for (size_t i = 0; i < count; i++) {
+        const struct start_up *start_up = start_up_of(&reach, files[i]);
+        for (size_t j = 0; j < start_up->count; j++)
+            if (may_set_up(&start_up->roots[j], &reach))
+                reach.digest += random_mix(2, start_up->roots[j].digest);
+    }
+    free(files);
+    reach_free(&reach);
+    return reach.digest;
+}
+
+void reach_cache_free(struct reach_cache *cache)
+{
+    for (struct digested_variable *one = hash_first(&cache->variables); one; one = hash_next(one))
+        free(one->pointees);
+    for (struct start_up *one = hash_first(&cache->start_ups); one; one = hash_next(one)) {
+        for (size_t i = 0; i < one->count; i++)
+            reach_free(&one->roots[i]);
+        free(one->roots);
+    }
+    hash_free(&cache->variables);
+    hash_free(&cache->start_ups);
+}
