@@ -17,6 +17,9 @@ CPERF = BUILD / "bin" / "cperf"
 PROGRAMS = ROOT / "tests" / "programs"
 # LeakSanitizer uses ptrace, so it fails under strace and where ptrace is denied.
 TRACEABLE = {"LSAN_OPTIONS": "detect_leaks=0"}
+# For `ab`, where a test rests on a change in time. A stall spoils a pair of any length, and it
+# takes this many to outweigh one that makes a side 100 times as slow.
+MANY_PAIRS = ["-count", 32, "-benchtime", "2ms"]
 MISSED = []  # the labels of targets
 
 Result = collections.namedtuple("Result", "name iterations values")

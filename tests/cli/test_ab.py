@@ -4,7 +4,18 @@ import json
 import signal
 import subprocess
 
-from support import CPERF, PROGRAMS, Case, build, by_name, cperf, results, run, wait_until
+from support import (
+    CPERF,
+    MANY_PAIRS,
+    PROGRAMS,
+    Case,
+    build,
+    by_name,
+    cperf,
+    results,
+    run,
+    wait_until,
+)
 
 QUICK = ["-counters", "none", "-count", 3, "-benchtime", "3ms"]
 USES_LIBRARY = """#include <cperf.h>
@@ -38,8 +49,8 @@ class Sides(Case):
 
     def test_json_has_each_units_values_change_and_interval(self):
         sides = ["-old-env", "ALLOCATIONS=2", "-new-env", "ALLOCATIONS=3", self.binary]
-        [found] = ab_json("-bench", "Allocates", *sides)["benchmarks"]
-        self.assertEqual((found["name"], found["pairs"]), ("BenchmarkAllocates", 3))
+        [found] = ab_json(*MANY_PAIRS, "-bench", "Allocates", *sides)["benchmarks"]
+        self.assertEqual((found["name"], found["pairs"]), ("BenchmarkAllocates", 32))
         self.assertEqual(found["old"], f"ALLOCATIONS=2 {self.binary}")
         exact = {"old": 2, "new": 3, "change": 0.5, "low": 0.5, "high": 0.5}
         self.assertEqual(found["units"]["allocs/op"], {**exact, "p": 0, "significant": True})
@@ -146,7 +157,7 @@ class Sides(Case):
         self.assertNotEqual(first, second)
 
     def test_twice_the_work_takes_twice_the_time(self):
-        flags = ["-count", 8, "-benchtime", "10ms", "-bench", "Chain", "-new-env", "LENGTH=2000"]
+        flags = [*MANY_PAIRS, "-bench", "Chain", "-new-env", "LENGTH=2000"]
         [found] = ab_json(*flags, self.binary)["benchmarks"]
         self.assertTrue(found["units"]["ns/op"]["significant"])
         self.assertBetween(found["units"]["ns/op"]["change"], 0.6, 1.5)

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from gbench import suite
-from support import BUILD, PROGRAMS, TRACEABLE, Case, build, cperf, run
+from support import BUILD, MANY_PAIRS, PROGRAMS, TRACEABLE, Case, build, cperf, run
 
 CC = "gcc -O2 -fno-toplevel-reorder"
 FIXED = ["-count", 8, "-benchtime", "5ms"]
@@ -80,16 +80,19 @@ class Prebuilt(Case):
 
     def test_other_data_is_never_called_moved(self):
         sides = [build("verdicts/other_data.c", cc=f"{CC} -DNEW={n}") for n in (0, 1)]
-        report = ab("-fail-above", "ns/op=20%,B/op=0", *FIXED, *sides, status=3)
+        gate = ["-fail-above", "ns/op=20%,B/op=0", *sides]
+        report = ab(*FIXED, *gate, status=3)
         self.assertEqual([found["moved"] for found in report["benchmarks"]], [False] * 9)
-        self.assertIn("other data may explain", str(report["benchmarks"]))
         # How much slower the others are depends on the CPU and its load.
+        report = ab(*MANY_PAIRS, "-bench", "Trips|Allocates", *gate, status=3)
+        self.assertEqual([found["moved"] for found in report["benchmarks"]], [False] * 2)
+        self.assertIn("other data may explain", str(report["benchmarks"]))
         failures = {text.split(" went")[0] for text in report["gate"]["failures"]}
         self.assertLessEqual({"Trips: sec/op", "Allocates: B/op"}, failures)
 
     def test_a_short_run_does_not_call_a_slower_system_call_moved(self):
         sides = [build("verdicts/other_data.c", cc=f"{CC} -DNEW={n}") for n in (0, 1)]
-        [found] = ab(*FIXED, "-bench", "Reads", *sides)["benchmarks"]
+        [found] = ab(*MANY_PAIRS, "-bench", "Reads", *sides)["benchmarks"]
         self.assertEqual((found["units"]["ns/op"]["significant"], found["moved"]), (True, False))
 
     def with_library(self, name, step, flush):
@@ -101,7 +104,7 @@ class Prebuilt(Case):
 
     def test_a_change_in_a_library_counts_even_if_it_has_not_run_and_lies_deep(self):
         old = self.with_library("old", 100, 100)
-        gate = ["-fail-above", "ns/op=20%", *FIXED, old]
+        gate = ["-fail-above", "ns/op=20%", *MANY_PAIRS, old]
         [found] = ab(*gate, self.with_library("slower", 300, 100), status=3)["benchmarks"]
         self.assertEqual((found["same_code"], found["moved"]), (False, False))
         [found] = ab(*FIXED, old, self.with_library("rare", 100, 300))["benchmarks"]

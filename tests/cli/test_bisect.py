@@ -4,7 +4,7 @@ import json
 
 from repository import MAKE, Repository
 
-QUICK = ["-counters", "none", "-count", 6, "-benchtime", "2ms"]
+QUICK = ["-counters", "none", "-count", 16, "-benchtime", "2ms"]
 
 
 class Bisect(Repository):
@@ -48,7 +48,7 @@ class Bisect(Repository):
 
     def test_it_says_when_the_ends_do_not_differ(self):
         self.commit()
-        self.assertIn("The ends do not differ", self.bisect().stdout)
+        self.assertIn("The ends do not differ", self.bisect("-alpha", "1e-6").stdout)
 
     def test_wrong_ends_get_a_remedy(self):
         self.commit()

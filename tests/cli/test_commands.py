@@ -34,7 +34,7 @@ class TwoCommands(Commands):
         work = build("exec_work.c", harness=False)
         old, new = f"{work} loop 100000", f"{work} touch 40 loop 300000"
         words = ["-counters", "instructions", "-fail-above", "peak-RSS-bytes=50%"]
-        (found,) = self.ab_json(old, new, *words, "-count", 6, status=3)
+        (found,) = self.ab_json(old, new, *words, "-count", 24, status=3)
         self.assertEqual((found["name"], found["old"]), ("BenchmarkExec/exec_work", old))
         rss, time = found["units"]["peak-RSS-bytes"], found["units"]["ns/op"]
         self.assertBetween(rss["new"] - rss["old"], 39 << 20, 42 << 20)

@@ -85,7 +85,7 @@ class Pairs(Comment):
         ).chmod(0o755)
         values = ",".join(map(str, range(1, 120)))
         words = ["-cmd", "./cost old {n}", "-cmd", "./cost new {n}", "-param", f"n={values}"]
-        words += ["-counters", "none", "-count", 8, "-benchtime", "1x", "-format", "markdown"]
+        words += ["-counters", "none", "-count", 32, "-benchtime", "1x", "-format", "markdown"]
         comment = cperf("ab", *words, cwd=self.dir, status=1).stdout
         shown, folded = self.split(comment)
         self.assertRegex(shown, r"^\*\*116 failed, [23] worse")

@@ -43,7 +43,7 @@ class Stacks(sampling.Case):
     def test_stacks_pass_through_signal_handlers_malloc_and_the_vdso(self):
         for name in "Signal", "Malloc", "Clock":
             with self.subTest(name):
-                profile = self.profile_until(30, name)
+                profile = self.profile_until(80, name)
                 self.assertGreater(share(profile, f"Benchmark{name}"), 0.9)
         self.assertIn("[vdso]", [mapping.path for mapping in profile.mappings])
 

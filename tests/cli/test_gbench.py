@@ -30,7 +30,8 @@ class Measuring(Case):
                 self.assertAlmostEqual(found[name].values["instructions/op"], 2, delta=0.001)
 
     def test_instructions_are_per_iteration_however_the_loop_is_cut(self):
-        found = by_name(edges("Benchmark(Ten|Batch|Sized)$", "-counters", "instructions").stdout)
+        flags = ["-counters", "instructions", "-benchtime", "30000x"]
+        found = by_name(edges("Benchmark(Ten|Batch|Sized)$", *flags).stdout)
         known = {"Ten": 12, "Ten/threads=3": 12, "Ten/iterations=5000": 12, "Sized": 12}
         for name, instructions in {**known, "Batch": 10}.items():
             self.assertAlmostEqual(found[name].values["instructions/op"], instructions, delta=0.1)

@@ -83,7 +83,7 @@ class HeapProfile(Case):
 
     def test_with_a_cpu_profile_neither_shows_the_other(self):
         cpu = self.dir / "cpu.pb.gz"
-        _, profile = self.record("Sites", "-cpuprofile", cpu, benchtime="30ms", rate=4096)
+        _, profile = self.record("Sites", "-cpuprofile", cpu, benchtime="300ms", rate=4096)
         self.assertEqual({sample.labels["bytes"] for sample in profile.samples}, {100, 50000})
         names = Profile(cpu).functions()
         self.assertIn("BenchmarkSites", names)

@@ -289,7 +289,8 @@ class Server(Case):
         self.assertGreater(done.values["server-cpu-ns/op"], 20_000)
 
     def test_a_process_that_only_started_the_client_has_no_cpu_time_and_is_warned_of(self):
-        script = '"$0" http -n 50 -c 1 -pid $$ "$1"; :'
+        asleep = "until grep -q '^State:.S' /proc/$$/status; do :; done"
+        script = f'({asleep}; exec "$0" http -n 50 -c 1 -pid $$ "$1"); :'
         with servers.scripted() as server:
             done = run("sh", "-c", script, CPERF, server.url)
         self.assertLess(results(done.stdout)[0].values["server-peak-RSS-bytes"], 4 << 20)

@@ -43,7 +43,7 @@ class Shares(sampling.Case):
             binary = support.build("sampled.c", cc=f"{cc} -O2 -g -fomit-frame-pointer")
             for self.prefix in (), sampling.without_perf():
                 with self.subTest(cc=cc, refused=bool(self.prefix)):
-                    profile = self.profile_until(1500, "Split", binary=binary)
+                    profile = self.profile_until(2000, "Split", binary=binary)
                     for caller, expected in ("three_quarters", 75), ("one_quarter", 25):
                         percent = 100 * profile.total("cpu", caller) / profile.total("cpu")
                         self.assertAlmostEqual(percent, expected, delta=4)
@@ -87,4 +87,5 @@ class Symbols(sampling.Case):
         for cc in "gcc -O2 -g -no-pie", "gcc -O3 -gdwarf-4", "clang -O2 -gdwarf-4":
             with self.subTest(cc):
                 binary = support.build("sampled.c", cc=cc)
-                self.compare(self.profile("Split|Paused|Faults", binary=binary), "addr2line")
+                profile = self.profile_until(600, "Split|Paused|Faults", binary=binary)
+                self.compare(profile, "addr2line")
