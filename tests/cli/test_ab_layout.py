@@ -130,7 +130,7 @@ class Prebuilt(Case):
 
 
 class Data(Case):
-    """Only a benchmark that is not the same code is measured for long enough to meet a rare cost."""
+    """Only a benchmark that is not the same code is measured long enough to meet a rare cost."""
 
     def changed(self, old, new):
         found = ab("-count", 2, "-benchtime", "2ms", old, new)["benchmarks"]
