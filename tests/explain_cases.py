@@ -57,10 +57,10 @@ def is_right(benchmark, row):
 
 
 def timed(test, row):
-    """Other tests' load can blur times, so this tries again. `make bench` scores first tries."""
+    """Load can blur times, so this goes on to more pairs. `make bench` scores first tries."""
     clear = None
-    for _ in range(3):
-        benchmark = explain(*TIMED, "-cc", row.old, "-cc", row.new, row.path)
+    for more in [], ["-count", 32], ["-count", 64]:
+        benchmark = explain(*TIMED, *more, "-cc", row.old, "-cc", row.new, row.path)
         if is_right(benchmark, row):
             return benchmark
         if benchmark["units"]["ns/op"]["significant"] or row.expected == "none":
