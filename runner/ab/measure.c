@@ -32,6 +32,8 @@ enum { USUAL_PAIRS = 10, PADDED_PAIRS = 16 };
 #define SHORT_LOOK_MAX_NS (500 * MILLISECOND)
 /* What a default `cperf run` covers. A side that is far slower stops at twice that. */
 #define HORIZON_NS SECOND
+/* Rare costs that are not regular, and take less of the time than this, may be stalls. */
+#define LARGE_RARE_SHARE 0.05
 
 struct measuring {
     struct paired_job *paired;
@@ -48,6 +50,7 @@ struct measuring {
 
     struct pair_facts horizons[2];
     size_t horizon_at[2], horizon_count;
+    bool looked_for_timer;
     struct pair_plan long_plan; /* once the comparison has a rare cost */
     struct error *err;
 };
@@ -181,26 +184,69 @@ static bool horizon_disagrees(const struct measuring *m)
 }
 
 /* Whole periods of a cost meet it equally often wherever they start. */
-static void start_long_pairs(struct measuring *m)
+static void start_long_pairs(struct measuring *m, bool one_by_one)
 {
     const double agreement = 0.1;
     double ops = (double)m->horizons[0].timing.iterations, period = (double)m->horizons[0].period;
-    if (fabs((double)m->horizons[1].period - period) > agreement * period)
+    if (one_by_one)
+        period = (double)m->series.latest.period;
+    else if (fabs((double)m->horizons[1].period - period) > agreement * period)
         period = 0;
     m->long_plan = (struct pair_plan){
         .length.iterations =
             (uint64_t)(period > 0 ? fmax(1, ceil(ops / period - agreement)) * period : ops),
         .first_op = (uint64_t)period,
-        .unbroken = true};
+        .unbroken = true,
+        .one_by_one = one_by_one};
     while (m->comparison->pair_count)
         drop_pair(m->comparison);
     m->comparison->has_rare_cost = true;
     m->start_ns = clock_now();
     paired_gate_restart(&m->gate);
-    notes_add(&m->comparison->notes,
-              "%s: the change depends on how long it runs, as with a rare cost or a growing state, "
-              "so each pair runs for a second or more.",
-              m->comparison->name);
+    notes_add(&m->comparison->notes, "%s: %s", m->comparison->name,
+              one_by_one
+                  ? "it costs more when the sides take turns, as work on a timer does. So they run "
+                    "one after the other, which is less precise."
+                  : "the change depends on how long it runs, as with a rare cost or a growing "
+                    "state, so each pair runs for a second or more.");
+}
+
+/* Runs the horizon's ops without turns, in a pair that does not count. */
+static bool look_for_timer(struct measuring *m, bool *found)
+{
+    const struct pair_facts *horizon = &m->horizons[m->horizon_count - 1];
+    const struct pair_facts latest = m->series.latest;
+    struct pair_plan plan = {
+        .length.iterations = horizon->timing.iterations, .unbroken = true, .one_by_one = true};
+    bool ok = add_pair(m, plan);
+    drop_pair(m->comparison);
+    *found = m->series.schedule.waits_cost ||
+             rare_costs_follow_clock(horizon->rare, m->series.latest.rare);
+    if (!*found)
+        m->series.latest = latest;
+    return ok;
+}
+
+/* Makes all pairs long, which leaves none so far, if the horizon shows that short ones mislead. */
+static bool heed_horizon(struct measuring *m)
+{
+    if (!m->horizon_count || m->comparison->has_rare_cost)
+        return true;
+    if (m->horizon_count == 1 && m->horizon_at[0] + 1 < m->comparison->pair_count &&
+        horizon_disagrees(m) && !add_horizon_pair(m))
+        return false;
+    const struct pair_facts *horizon = &m->horizons[m->horizon_count - 1];
+    bool disagrees = m->horizon_count == 2 && horizon_disagrees(m), timer = false;
+    bool large = horizon->rare[OLD].ops + horizon->rare[NEW].ops >
+                 LARGE_RARE_SHARE * (double)horizon->timing.iterations;
+    bool may_be_timer = m->series.schedule.waits_cost || horizon->rare[OLD].regular ||
+                        horizon->rare[NEW].regular || (disagrees && large);
+    if (may_be_timer && !m->looked_for_timer && !look_for_timer(m, &timer))
+        return false;
+    m->looked_for_timer |= may_be_timer;
+    if (timer || disagrees)
+        start_long_pairs(m, timer);
+    return true;
 }
 
 /* Each op of a command is a process of its own, and no cost builds up between them. */
@@ -290,15 +336,10 @@ static bool review(struct measuring *m, bool *done)
     if (count < least_pairs(m) || (is_gated(m) && count % DECISION_ROUND))
         return true;
     account_for_change(m, !is_gated(m));
-    if (owes_horizon(m) && !add_horizon_pair(m))
+    if ((owes_horizon(m) && !add_horizon_pair(m)) || !heed_horizon(m))
         return false;
-    if (m->horizon_count == 1 && m->horizon_at[0] + 1 < count && !comparison->has_rare_cost &&
-        horizon_disagrees(m) && !add_horizon_pair(m))
-        return false;
-    if (m->horizon_count == 2 && !comparison->has_rare_cost && horizon_disagrees(m)) {
-        start_long_pairs(m);
+    if (!comparison->pair_count)
         return true;
-    }
     enum decision_time time = time_left(m);
     *done = (!is_gated(m) || paired_gate_look(&m->gate, comparison, time)) &&
             (is_precise(m) || time >= TIME_UP);

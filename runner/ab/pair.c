@@ -153,7 +153,7 @@ static bool take_turn(struct pair *pair, int side, uint64_t lead_in, uint64_t op
 {
     struct pair_side *own = &pair->sides[side];
     struct batch_facts lead = {0}, head = {0}, rest = {0};
-    bool has_head = pair->plan->unbroken && pair->kind != WHOLE_PROCESS;
+    bool has_head = pair->plan->unbroken && !pair->plan->one_by_one && pair->kind != WHOLE_PROCESS;
     uint64_t head_ops = has_head ? schedule_head(ops, pair->threads) : 0;
     if (head_ops && pair->series->schedule.follows_clock) {
         lead_in = head_ops;
@@ -262,30 +262,65 @@ static bool take_turns_apart(struct pair *pair)
     return ok;
 }
 
-static bool prepare(struct pair *pair, uint64_t *setup_ns)
+static bool open_side(struct pair *pair, int side, uint64_t *setup_ns)
+{
+    struct target *target = &pair->sides[side].target;
+    struct launch launch = instruments_observe(&pair->series->instruments[side]);
+    if (!blame(pair, side, target_open(target, &pair->plan->jobs[side], &launch, pair->err)))
+        return false;
+    pair->threads = MAX(pair->threads, job_threads(&target->job));
+    clockid_t clock;
+    if (target->pid && clock_getcpuclockid(target->pid, &clock) == 0)
+        *setup_ns += clock_read(clock);
+    if (target->type->fresh_process)
+        pair->kind = WHOLE_PROCESS;
+    return true;
+}
+
+static void take_latest_pace(struct pair *pair)
+{
+    pair->kind = pair->series->latest.kind;
+    for (int side = OLD; side < SIDES; side++) {
+        pair->sides[side].recent_ops = 1;
+        pair->sides[side].recent_ns = pair->series->latest.op_ns[side];
+    }
+}
+
+/* Neither side waits for the other, so no work on a timer falls due meanwhile. */
+static bool run_one_by_one(struct pair *pair, uint64_t *setup_ns)
+{
+    const struct pair_plan *plan = pair->plan;
+    for (unsigned i = 0; i < SIDES; i++) {
+        int side = (int)((pair->series->count + i) % SIDES);
+        if (!open_side(pair, side, setup_ns))
+            return false;
+        take_latest_pace(pair);
+        double slice_ns = (double)schedule_turn(&pair->series->schedule, pair->kind, true).slice_ns;
+        uint64_t ops = MAX(fitting(pair, slice_ns), pair->threads);
+        if (!take_turn(pair, side, MAX(ops, plan->first_op), 0))
+            return false;
+        for (uint64_t left = plan->length.iterations; left; left -= MIN(ops, left))
+            if (!take_turn(pair, side, 0, MIN(ops, left)))
+                return false;
+    }
+    freeze(pair, OLD, false);
+    freeze(pair, NEW, false);
+    return true;
+}
+
+static bool run_by_turns(struct pair *pair, uint64_t *setup_ns)
 {
     struct pair_series *series = pair->series;
     int first = (int)(random_next(&series->random) % SIDES);
-    for (int i = 0, side = first; i < SIDES; i++, side = !side) {
-        struct target *target = &pair->sides[side].target;
-        struct launch launch = instruments_observe(&series->instruments[side]);
-        if (!blame(pair, side, target_open(target, &pair->plan->jobs[side], &launch, pair->err)))
-            return false;
-        pair->threads = MAX(pair->threads, job_threads(&target->job));
-        clockid_t clock;
-        if (target->pid && clock_getcpuclockid(target->pid, &clock) == 0)
-            *setup_ns += clock_read(clock);
-        if (target->type->fresh_process)
-            pair->kind = WHOLE_PROCESS;
-    }
-    if (!series->needs_no_warm_up)
-        return warm_up(pair, first);
-    pair->kind = series->latest.kind;
-    for (int side = OLD; side < SIDES; side++) {
-        pair->sides[side].recent_ops = 1;
-        pair->sides[side].recent_ns = series->latest.op_ns[side];
-    }
-    return true;
+    if (!open_side(pair, first, setup_ns) || !open_side(pair, !first, setup_ns))
+        return false;
+    if (series->needs_no_warm_up)
+        take_latest_pace(pair);
+    else if (!warm_up(pair, first))
+        return false;
+    bool has_one_thread = pair->kind == ONE_BUSY_THREAD ||
+                          (pair->sides[OLD].target.type->op_is_run && !series->runs_have_threads);
+    return has_one_thread ? take_turns_together(pair) : take_turns_apart(pair);
 }
 
 static void note_facts(struct pair *pair, struct pair_facts *facts)
@@ -305,7 +340,8 @@ static void note_facts(struct pair *pair, struct pair_facts *facts)
         facts->op_ns[side] = sides[side].effort_ns / (double)sides[side].target.timing.iterations;
         steady &= sides[side].first_op_ns < like_the_first * facts->op_ns[side];
         if (pair->plan->unbroken && pair->kind != WHOLE_PROCESS)
-            facts->period = MAX(facts->period, slice_log_period(&sides[side].log));
+            facts->rare[side] = slice_log_rare_costs(&sides[side].log);
+        facts->period = MAX(facts->period, facts->rare[side].period);
         if (series->count == 0 && sides[side].target.pid)
             loaded_add_process(&series->loaded[side], sides[side].target.pid);
     }
@@ -316,19 +352,12 @@ static void note_facts(struct pair *pair, struct pair_facts *facts)
     series->latest = *facts;
 }
 
-static bool has_one_thread(const struct pair *pair)
-{
-    return pair->kind == ONE_BUSY_THREAD ||
-           (pair->sides[OLD].target.type->op_is_run && !pair->series->runs_have_threads);
-}
-
 static bool attempt(struct pair *pair, struct result_pair *results, bool *valid)
 {
     struct pair_series *series = pair->series;
     struct pair_side *sides = pair->sides;
     struct pair_facts facts = {0};
-    bool ok = prepare(pair, &facts.setup_ns) &&
-              (has_one_thread(pair) ? take_turns_together(pair) : take_turns_apart(pair));
+    bool ok = (pair->plan->one_by_one ? run_one_by_one : run_by_turns)(pair, &facts.setup_ns);
     if (ok)
         note_facts(pair, &facts);
     struct slice_log logs[] = {sides[OLD].log, sides[NEW].log};

@@ -11,15 +11,18 @@ struct pair_plan {
     uint64_t faster_ns;      /* if not 0, it also ends once the faster side has had this long */
     uint64_t first_op;       /* the ops before it are not measured */
     bool unbroken;           /* from there on, every op is measured */
+    /* No turns: a side starts when the other is done. It needs `unbroken` and iterations. */
+    bool one_by_one;
 };
 
 /* What a pair showed, beside its results. */
 struct pair_facts {
-    struct timing timing; /* the slower side's */
-    uint64_t span;        /* the consecutive ops from its first measured one to its last */
-    uint64_t period;      /* in an unbroken pair, the longer slice_log_period of the sides */
-    uint64_t setup_ns;    /* the CPU time of both sides before their first op */
-    double op_ns[SIDES];  /* what an op takes of -benchtime; see pace_effort */
+    struct timing timing;          /* the slower side's */
+    uint64_t span;                 /* the consecutive ops from its first measured one to its last */
+    uint64_t period;               /* in an unbroken pair, the longer of the sides' periods */
+    struct rare_costs rare[SIDES]; /* in an unbroken pair */
+    uint64_t setup_ns;             /* the CPU time of both sides before their first op */
+    double op_ns[SIDES];           /* what an op takes of -benchtime; see pace_effort */
     enum batch_kind kind;
 };
 

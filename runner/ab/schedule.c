@@ -110,10 +110,40 @@ static bool costs_gather_in_heads(const struct slice_log *log)
     return repeats && heads > real_share * total && heads > like_a_timer * (heads + rests);
 }
 
+/*
+ * A cold start makes every slice after a wait a little slower, which moves the median of the
+ * differences. Work that fell due makes some of them much slower, which moves only the mean.
+ */
+static bool costs_follow_waits(const struct slice_log *log)
+{
+    const double real_share = 0.02, sure_errors = 4;
+    const size_t least_count = 30;
+    double usual = median_cost(log), sum = 0, squares = 0;
+    double *differences = xcalloc(log->count + 1, sizeof *differences);
+    size_t count = 0;
+    for (size_t i = 1; i < log->count && usual > 0; i++) {
+        if (!log->slices[i].again || log->slices[i - 1].again)
+            continue;
+        double difference = (log->slices[i - 1].ns_per_op - log->slices[i].ns_per_op) / usual;
+        differences[count++] = difference;
+        sum += difference;
+        squares += difference * difference;
+    }
+    ARRAY_SORT(differences, count, order_doubles);
+    double median = differences[count / 2], n = (double)count;
+    free(differences);
+    if (count < least_count)
+        return false;
+    double error = sqrt(fmax(0, squares / n - pow(sum / n, 2)) / n);
+    return sum / n - median > real_share && sum / n > sure_errors * error;
+}
+
 bool schedule_learn_clock(struct schedule *schedule, const struct slice_log logs[SIDES])
 {
     bool found = costs_gather_in_heads(&logs[OLD]) || costs_gather_in_heads(&logs[NEW]);
     schedule->follows_clock |= found;
+    schedule->waits_cost |=
+        !found && (costs_follow_waits(&logs[OLD]) || costs_follow_waits(&logs[NEW]));
     return !found;
 }
 
@@ -122,21 +152,42 @@ static double slice_excess_ns(const struct logged_slice *slice, double usual)
     return excess_ns(slice->ns_per_op * (double)slice->ops, slice->ops, usual);
 }
 
-uint64_t slice_log_period(const struct slice_log *log)
+struct rare_costs slice_log_rare_costs(const struct slice_log *log)
 {
-    const double real_share = 0.01, like_the_largest = 0.25;
+    const double real_share = 0.01, like_the_largest = 0.25, even = 1.5;
     double usual = median_cost(log), total = 0, largest = 0, rare = 0;
     for (size_t i = 0; i < log->count; i++) {
         total += log->slices[i].ns_per_op * (double)log->slices[i].ops;
         largest = fmax(largest, slice_excess_ns(&log->slices[i], usual));
     }
     uint64_t count = 0, first = 0, last = 0;
+    double *gaps = xcalloc(log->count + 1, sizeof *gaps);
     for (size_t i = 0; i < log->count; i++) {
         if (slice_excess_ns(&log->slices[i], usual) <= like_the_largest * largest)
             continue;
         rare += slice_excess_ns(&log->slices[i], usual);
+        if (count)
+            gaps[count - 1] = (double)(log->slices[i].end - last);
         last = log->slices[i].end;
         first = count++ ? first : last;
     }
-    return rare <= real_share * total ? 0 : count > 1 ? (last - first) / (count - 1) : first;
+    struct rare_costs costs = {0};
+    if (usual > 0 && rare > real_share * total) {
+        size_t gap_count = count - 1;
+        ARRAY_SORT(gaps, gap_count, order_doubles);
+        costs = (struct rare_costs){gap_count ? (last - first) / gap_count : first, rare / usual,
+                                    gap_count >= 3 && gaps[gap_count - 1 - gap_count / 4] <
+                                                          even * gaps[gap_count / 4]};
+    }
+    free(gaps);
+    return costs;
+}
+
+/* A side waits about as long as it runs, so a timer gives it half as many alone. */
+bool rare_costs_follow_clock(const struct rare_costs by_turns[SIDES],
+                             const struct rare_costs alone[SIDES])
+{
+    const double clearly_fewer = 0.75;
+    return alone[OLD].ops + alone[NEW].ops <
+           clearly_fewer * (by_turns[OLD].ops + by_turns[NEW].ops);
 }

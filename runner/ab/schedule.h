@@ -20,6 +20,7 @@ struct schedule {
     unsigned level;
     bool settled;
     bool follows_clock; /* work falls due while a side waits, so unbroken turns need lead-ins too */
+    bool waits_cost;    /* it costs a side even so, as when it looks at the clock late in a turn */
 };
 
 /* One side's slices in one pair, in order. */
@@ -47,5 +48,15 @@ uint64_t schedule_head(uint64_t ops, uint64_t threads);
 /* Learns from an unbroken pair. Returns false if it measured such work, and must be done again. */
 bool schedule_learn_clock(struct schedule *schedule, const struct slice_log logs[SIDES]);
 
-/* The ops from one large, rare cost to the next; 0 if the log shows none. */
-uint64_t slice_log_period(const struct slice_log *log);
+/* Costs that are large for a slice, and add up to a real share of a side's time. */
+struct rare_costs {
+    uint64_t period; /* the ops from one to the next; 0 if the log shows none */
+    double ops;      /* all of them cost as much as this many usual ops */
+    bool regular;    /* there are several, at even distances */
+};
+
+struct rare_costs slice_log_rare_costs(const struct slice_log *log);
+
+/* Whether, over the same ops, the sides met clearly more of them by turns than alone. */
+bool rare_costs_follow_clock(const struct rare_costs by_turns[SIDES],
+                             const struct rare_costs alone[SIDES]);

@@ -72,6 +72,7 @@ for label, truth, name, variables in [
     ("a rare cost, a quarter of the rest", 25, "Rare", ["EVERY=42000", "EXTRA=10500"]),
     ("a rare cost, four times the rest", 400, "Rare", ["EVERY=12000", "EXTRA=48000"]),
     ("a cost on a timer, a quarter of the rest", 25, "Timer", ["BUSY=20000"]),
+    ("the same, seen every 5,000 ops", 25, "Timer", ["BUSY=20000", "POLL=5000"]),
     ("an op of 200 ms, 10% slower", 10, "Slow", ["LENGTH=1100"]),
     ("parallel, 10% slower", 10, "Parallel", ["LENGTH=1100"]),
 ]:

@@ -5,10 +5,12 @@ import json
 from support import Case, build, cperf
 
 
-def gate(limits, source, change, *flags, status=3):
+def gate(limits, source, change, *flags, status=3, env=None):
     cc = "g++ -O2" if source.endswith(".cc") else "gcc -O2 -falign-loops=64"
     sides = [build(f"verdicts/{source}", cc=f"{cc} {flag}") for flag in ("", change)]
-    done = cperf("ab", "-format", "json", "-fail-above", limits, *flags, *sides, status=status)
+    done = cperf(
+        "ab", "-format", "json", "-fail-above", limits, *flags, *sides, status=status, env=env
+    )
     [found] = json.loads(done.stdout)["benchmarks"]
     return found
 
@@ -32,6 +34,12 @@ class Horizon(Case):
         self.assertBetween(found["units"]["ns/op"]["change"], 0.3, 0.75)
         self.assertEqual((found["pairs"], found["same_code"]), (3, False))
         self.assertGreaterEqual(found["consecutive_ops"], 3000000)
+
+    def test_a_flush_on_a_timer_that_is_seldom_looked_at_does_not_count_double(self):
+        env = {"CLOCK": self.write("clock", bytes(8))}
+        found = gate("B/op=0", "timer_flush.c", "-DFLUSH=1", "-count", 2, status=0, env=env)
+        self.assertIn("one after the other", str(found["notes"]))
+        self.assertBetween(found["units"]["flushes/period"]["new"], 0.6, 1)
 
     def test_a_frequent_flush_fails_a_gate_on_instructions(self):
         flags = ["-count", 4, "-benchtime", "30ms", "-bench", "/=10000$"]

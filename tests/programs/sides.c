@@ -87,14 +87,18 @@ static long microseconds(void)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* Ten times a second, it spends $BUSY microseconds on other work. */
+/* Each $PERIOD microseconds, it spends $BUSY on other work. It looks at the clock each $POLL ops.
+ */
 CPERF_BENCH(Timer)
 {
-    const long period = 100000;
+    long period = setting("PERIOD", 100000), poll = setting("POLL", 1), ops = 0;
     long busy = setting("BUSY", 0), due = microseconds() + period;
     uint64_t x = 3;
     CPERF_LOOP(b) {
         x = chain(1000, x);
+        if (++ops < poll)
+            continue;
+        ops = 0;
         long now = microseconds();
         if (now < due)
             continue;
