@@ -211,13 +211,18 @@ static void start_long_pairs(struct measuring *m, bool one_by_one)
                     "state, so each pair runs for a second or more.");
 }
 
-/* Runs the horizon's ops without turns, in a pair that does not count. */
+/*
+ * Runs the horizon without turns, in a pair that does not count. They are the very same ops, as a
+ * horizon often ends with the rare cost that used up its time.
+ */
 static bool look_for_timer(struct measuring *m, bool *found)
 {
     const struct pair_facts *horizon = &m->horizons[m->horizon_count - 1];
     const struct pair_facts latest = m->series.latest;
-    struct pair_plan plan = {
-        .length.iterations = horizon->timing.iterations, .unbroken = true, .one_by_one = true};
+    struct pair_plan plan = {.length.iterations = horizon->span,
+                             .first_op = horizon->first_op,
+                             .unbroken = true,
+                             .one_by_one = true};
     bool ok = add_pair(m, plan);
     drop_pair(m->comparison);
     *found = m->series.schedule.waits_cost ||

@@ -297,7 +297,7 @@ static bool run_one_by_one(struct pair *pair, uint64_t *setup_ns)
         take_latest_pace(pair);
         double slice_ns = (double)schedule_turn(&pair->series->schedule, pair->kind, true).slice_ns;
         uint64_t ops = MAX(fitting(pair, slice_ns), pair->threads);
-        if (!take_turn(pair, side, MAX(ops, plan->first_op), 0))
+        if (!take_turn(pair, side, plan->first_op ? plan->first_op : ops, 0))
             return false;
         for (uint64_t left = plan->length.iterations; left; left -= MIN(ops, left))
             if (!take_turn(pair, side, 0, MIN(ops, left)))
@@ -332,10 +332,10 @@ static void note_facts(struct pair *pair, struct pair_facts *facts)
     bool steady = true;
     facts->kind = pair->kind;
     facts->timing = sides[sides[NEW].effort_ns > sides[OLD].effort_ns].target.timing;
+    facts->first_op = log->count ? log->slices[0].end - log->slices[0].ops : 0;
     for (size_t i = 0; i < log->count; i++)
-        facts->span = pair->kind == WHOLE_PROCESS
-                          ? MAX(facts->span, log->slices[i].ops)
-                          : log->slices[i].end - log->slices[0].end + log->slices[0].ops;
+        facts->span = pair->kind == WHOLE_PROCESS ? MAX(facts->span, log->slices[i].ops)
+                                                  : log->slices[i].end - facts->first_op;
     for (int side = OLD; side < SIDES; side++) {
         facts->op_ns[side] = sides[side].effort_ns / (double)sides[side].target.timing.iterations;
         steady &= sides[side].first_op_ns < like_the_first * facts->op_ns[side];

@@ -18,6 +18,7 @@ struct pair_plan {
 /* What a pair showed, beside its results. */
 struct pair_facts {
     struct timing timing;          /* the slower side's */
+    uint64_t first_op;             /* the ops before its first measured one */
     uint64_t span;                 /* the consecutive ops from its first measured one to its last */
     uint64_t period;               /* in an unbroken pair, the longer of the sides' periods */
     struct rare_costs rare[SIDES]; /* in an unbroken pair */

@@ -17,7 +17,7 @@ def gate(limits, source, change, *flags, status=3, env=None):
 
 class Horizon(Case):
     def test_twice_the_work_on_a_growing_array_is_twice_the_work(self):
-        flags = ["-count", 4, "-benchtime", "20ms"]
+        flags = ["-count", 12, "-benchtime", "20ms"]
         units = gate("instructions/op=0.5%", "growing_state.c", "-DPASSES=2", *flags)["units"]
         self.assertBetween(units["instructions/op"]["change"], 0.97, 1.03)
         self.assertBetween(units["ns/op"]["change"], 0.6, 1.5)
@@ -29,10 +29,10 @@ class Horizon(Case):
         self.assertBetween(found["units"]["B/op"]["change"], 0.14, 0.35)
 
     def test_a_flush_that_no_short_pair_meets_is_found(self):
-        flags = ["-count", 3, "-bench", "/=3000000$"]
+        flags = ["-count", 5, "-bench", "/=3000000$"]
         found = gate("ns/op=2%", "rare_flush.c", "-DFLUSH=1", *flags)
         self.assertBetween(found["units"]["ns/op"]["change"], 0.3, 0.75)
-        self.assertEqual((found["pairs"], found["same_code"]), (3, False))
+        self.assertEqual((found["pairs"], found["same_code"]), (5, False))
         self.assertGreaterEqual(found["consecutive_ops"], 3000000)
 
     def test_a_flush_on_a_timer_that_is_seldom_looked_at_does_not_count_double(self):

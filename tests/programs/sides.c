@@ -55,7 +55,7 @@ CPERF_BENCH(Sleeps)
     const char *path = getenv("OPS_LOG");
     int log = path ? open(path, O_WRONLY | O_CREAT | O_APPEND, 0600) : -1;
     CPERF_LOOP(b) {
-        usleep(250000);
+        usleep(500000);
         cperf_keep(write(log, ".", 1));
     }
 }
