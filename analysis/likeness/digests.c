@@ -155,6 +155,11 @@ const struct digested_function *function_at(struct function_digests *digests, st
     return function;
 }
 
+static void add_export(struct function_digests *digests, const char *name, struct function_key key)
+{
+    *(struct function_key *)hash_get(&digests->exports, name, strlen(name), sizeof key) = key;
+}
+
 void function_digests_add_library(struct function_digests *digests, const char *path)
 {
     struct error ignored;
@@ -162,13 +167,17 @@ void function_digests_add_library(struct function_digests *digests, const char *
         return;
     strings_add(&digests->exporters, path);
     struct object *object = binaries_open(&digests->binaries, path, &ignored);
-    size_t count = 0;
-    const struct symbol *symbols = object ? object_symbols(object, &count) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        struct function_key *key =
-            hash_get(&digests->exports, symbols[i].name, strlen(symbols[i].name), sizeof *key);
-        *key = (struct function_key){object, symbols[i].start};
-    }
+    if (!object)
+        return;
+    size_t count;
+    const struct variable *variables = object_variables(object, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!variables[i].copied)
+            add_export(digests, variables[i].name,
+                       (struct function_key){object, variables[i].start});
+    const struct symbol *symbols = object_symbols(object, &count);
+    for (size_t i = 0; i < count; i++)
+        add_export(digests, symbols[i].name, (struct function_key){object, symbols[i].start});
 }
 
 const struct digested_function *function_callee(struct function_digests *digests,

@@ -38,7 +38,7 @@ struct digested_function {
     size_t variable_count;
 };
 
-/* Makes the functions of a library count as callees of those that call them by name. */
+/* Makes the functions and variables of a library count for those that use them by name. */
 void function_digests_add_library(struct function_digests *digests, const char *path);
 /* A digest of the function there, its callees and the place in it; or else the address itself. */
 uint64_t function_digests_at(struct function_digests *digests, struct object *object,

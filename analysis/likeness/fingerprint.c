@@ -38,14 +38,15 @@ bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts
     struct hash *ran = &fingerprint->ran;
     bool known = counts->site_count > 0;
     *fingerprint = (struct fingerprint){.instructions = counts->instructions};
-    for (size_t i = 0; known && i < counts->site_count; i++) {
+    for (size_t i = 0; i < counts->site_count; i++) {
         const struct trace_site *site = &counts->sites[i];
         if (strcmp(site->place.mapping->path, "[vdso]") == 0)
             continue;
         uint64_t offset;
         const struct digested_function *function = function_of(digests, site->place, &offset);
-        if (!(known = function))
-            break;
+        known &= function != NULL;
+        if (!function)
+            continue;
         struct hot_function *own = hash_get(ran, &function->key, sizeof function->key, sizeof *own);
         if (!own->object)
             fingerprint->code += random_mix(0, function_with_callees(digests, function, true));

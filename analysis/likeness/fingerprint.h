@@ -21,7 +21,7 @@ struct fingerprint {
     struct hash ran; /* of struct hot_function: all that ran */
 };
 
-/* False if some code that ran has no file or no known extent. Free the fingerprint either way. */
+/* False if some code that ran has no file or no known extent; it then covers only the rest. */
 bool fingerprint_take(struct fingerprint *fingerprint, const struct trace_counts *counts,
                       struct function_digests *digests);
 void fingerprint_free(struct fingerprint *fingerprint);

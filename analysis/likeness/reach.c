@@ -1,6 +1,7 @@
 /* Walks from functions and variables to those that they name. A set's digest is a sum. */
 #include "analysis/likeness/reach.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/random.h"
 
@@ -8,10 +9,10 @@
 
 struct digested_variable {
     struct function_key key;
-    bool writable;
+    bool writable, copied;
     uint64_t digest;
-    uint64_t *pointees;
-    size_t pointee_count;
+    uint64_t *pointers; /* the addresses of those in it */
+    size_t pointer_count;
 };
 
 /* Each table holds pointers, and is its own queue, since it keeps their order. */
@@ -45,15 +46,15 @@ static const struct digested_variable *variable_at(struct reach_cache *cache, st
         hash_get(&cache->variables, &key, sizeof key, sizeof *variable);
     if (variable->key.object)
         return variable;
-    *variable =
-        (struct digested_variable){key, symbol->writable, .digest = symbol->end - key.start};
+    *variable = (struct digested_variable){key, symbol->writable, symbol->copied,
+                                           .digest = symbol->end - key.start};
     size_t in_file;
     object_bytes(object, key.start, &in_file);
     uint64_t end = MIN(symbol->end, key.start + in_file), target;
     for (uint64_t at = key.start; at < end; at += sizeof target) {
         variable->digest = random_mix(variable->digest, word_without_address(object, at, end - at));
         if (end - at >= sizeof target && object_pointer_at(object, at, &target))
-            *ARRAY_PUSH(variable->pointees, variable->pointee_count) = target;
+            *ARRAY_PUSH(variable->pointers, variable->pointer_count) = at;
     }
     return variable;
 }
@@ -70,50 +71,77 @@ static void add_function(struct reach *reach, const struct digested_function *fu
         add_member(&reach->functions, &function->key, function);
 }
 
-static bool add_if_function(struct reach *reach, struct object *object, uint64_t address)
+/* Each of the next functions gives a digest of what lies at the address, or 0 if nothing does. */
+static uint64_t add_if_function(struct reach *reach, struct object *object, uint64_t address)
 {
     const struct segment *segment = object_segment_at(object, address);
-    uint64_t start, end;
-    bool is = !reach->is_start_up && segment && segment->executable &&
-              object_function_range(object, address, &start, &end) && start == address;
-    if (is)
-        add_function(reach, function_at(reach->digests, object, address));
-    return is;
+    if (reach->is_start_up || !segment || !segment->executable)
+        return 0;
+    const struct digested_function *function = function_at(reach->digests, object, address);
+    if (!function || function->key.start != address)
+        return 0;
+    add_function(reach, function);
+    return random_mix(1, function->digest);
 }
 
-static bool add_if_variable(struct reach *reach, struct object *object, uint64_t address)
+static uint64_t add_if_named(struct reach *reach, struct object *object, uint64_t address)
 {
     const struct digested_variable *variable = variable_at(reach->cache, object, address);
-    if (variable)
-        add_member(&reach->variables, &variable->key, variable);
-    return variable;
+    if (!variable)
+        return add_if_function(reach, object, address);
+    add_member(&reach->variables, &variable->key, variable);
+    return random_mix(variable->digest, address - variable->key.start);
+}
+
+static uint64_t add_if_imported(struct reach *reach, struct object *object, uint64_t address)
+{
+    const char *name = object_import_at(object, address);
+    const struct function_key *key =
+        name ? hash_find(&reach->digests->exports, name, strlen(name)) : NULL;
+    return key ? add_if_named(reach, key->object, key->start) : 0;
+}
+
+static uint64_t add_pointee(struct reach *reach, struct object *object, uint64_t address)
+{
+    uint64_t target;
+    if (object_import_at(object, address))
+        return add_if_imported(reach, object, address);
+    return object_pointer_at(object, address, &target) ? add_if_named(reach, object, target) : 0;
 }
 
 /* Pointers that belong to no variable are slots of the GOT, or tables in a stripped file. */
-static void add_address(struct reach *reach, struct object *object, uint64_t address)
+static uint64_t add_address(struct reach *reach, struct object *object, uint64_t address)
 {
-    uint64_t target;
-    if (add_if_function(reach, object, address) || add_if_variable(reach, object, address))
-        return;
-    for (; object_pointer_at(object, address, &target); address += sizeof target)
-        if (add_if_variable(reach, object, target) || !add_if_function(reach, object, target))
-            break;
+    uint64_t digest = add_if_named(reach, object, address), target;
+    if (digest)
+        return digest;
+    digest = add_pointee(reach, object, address);
+    while (object_pointer_at(object, address, &target) && add_if_function(reach, object, target))
+        address += sizeof target;
+    return digest;
 }
 
+/* What is named where counts too, as the set stays the same if two of its members swap places. */
 static void visit_function(struct reach *reach, const struct digested_function *function)
 {
-    reach->digest += random_mix(0, function_with_callees(reach->digests, function, false));
+    uint64_t digest = function_with_callees(reach->digests, function, false);
     for (size_t i = 0; i < function->exit_count; i++)
         add_function(reach, function_callee(reach->digests, function, &function->exits[i]));
     for (size_t i = 0; i < function->mention_count; i++)
-        add_address(reach, function->key.object, function->mentions[i]);
+        digest =
+            random_mix(digest, add_address(reach, function->key.object, function->mentions[i]));
+    reach->digest += random_mix(0, digest);
 }
 
 static void visit_variable(struct reach *reach, const struct digested_variable *variable)
 {
-    reach->digest += random_mix(1, variable->digest);
-    for (size_t i = 0; i < variable->pointee_count; i++)
-        add_address(reach, variable->key.object, variable->pointees[i]);
+    struct object *object = variable->key.object;
+    uint64_t digest = variable->digest;
+    if (variable->copied)
+        digest = random_mix(digest, add_if_imported(reach, object, variable->key.start));
+    for (size_t i = 0; i < variable->pointer_count; i++)
+        digest = random_mix(digest, add_pointee(reach, object, variable->pointers[i]));
+    reach->digest += random_mix(1, digest);
 }
 
 static void *after(const struct hash *set, const void *member)
@@ -188,15 +216,27 @@ static struct object **files_of(const struct reach *reach, size_t *count)
     return files;
 }
 
+/*
+ * In a library that both sides share, a set-up's path may differ by chance, as in malloc. And the
+ * PLT, which binds a name at its first call, leads to every import.
+ */
+static bool counts_in_set_up(const struct function_digests *digests,
+                             const struct hot_function *function, const char *program)
+{
+    const char *path = object_path(function->object);
+    return (strings_has(&digests->exporters, path) || file_same(path, program)) &&
+           !object_is_plt(function->object, function->start);
+}
+
 uint64_t reach_digest(struct reach_cache *cache, struct function_digests *digests,
-                      const struct fingerprint *ops, const struct fingerprint *set_up)
+                      const struct fingerprint *ops, const struct fingerprint *set_up,
+                      const char *program)
 {
     struct reach reach = {.cache = cache, .digests = digests};
     for (const struct hot_function *own = hash_first(&ops->ran); own; own = hash_next(own))
         add_function(&reach, function_at(digests, own->object, own->start));
-    /* In a file that both sides share, a set-up's path may differ by chance, as in malloc. */
     for (const struct hot_function *own = hash_first(&set_up->ran); own; own = hash_next(own))
-        if (strings_has(&digests->exporters, object_path(own->object)))
+        if (counts_in_set_up(digests, own, program))
             add_function(&reach, function_at(digests, own->object, own->start));
     walk(&reach);
     size_t count;
@@ -215,7 +255,7 @@ uint64_t reach_digest(struct reach_cache *cache, struct function_digests *digest
 void reach_cache_free(struct reach_cache *cache)
 {
     for (struct digested_variable *one = hash_first(&cache->variables); one; one = hash_next(one))
-        free(one->pointees);
+        free(one->pointers);
     for (struct start_up *one = hash_first(&cache->start_ups); one; one = hash_next(one)) {
         for (size_t i = 0; i < one->count; i++)
             reach_free(&one->roots[i]);

@@ -14,5 +14,6 @@ struct reach_cache {
  * their callees, if they name one of those variables and it is writable.
  */
 uint64_t reach_digest(struct reach_cache *cache, struct function_digests *digests,
-                      const struct fingerprint *ops, const struct fingerprint *set_up);
+                      const struct fingerprint *ops, const struct fingerprint *set_up,
+                      const char *program);
 void reach_cache_free(struct reach_cache *cache);

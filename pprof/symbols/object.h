@@ -77,6 +77,10 @@ bool object_function_range(struct object *object, uint64_t address, uint64_t *st
 /* The function that the loader puts in a slot of the GOT, as in `call *slot(%rip)`, or NULL. */
 const char *object_slot_name(struct object *object, uint64_t slot);
 
+/* Whether it lies in the PLT, of which the part that binds a name at its first call has no symbol.
+ */
+bool object_is_plt(const struct object *object, uint64_t address);
+
 /* The address of a label in its code, or 0. It searches the whole table. */
 uint64_t object_label(const struct object *object, const char *name);
 
@@ -84,8 +88,11 @@ struct variable {
     const char *name;
     uint64_t start, end;
     bool writable; /* by the program, and not only by the loader */
+    bool copied;   /* by the loader from a library; see object_import_at */
 };
 
+/* In order of address. */
+const struct variable *object_variables(struct object *object, size_t *count);
 /* NULL if no variable covers the address. */
 const struct variable *object_variable_at(struct object *object, uint64_t address);
 /*
@@ -93,6 +100,8 @@ const struct variable *object_variable_at(struct object *object, uint64_t addres
  * another file. In a file that cannot move, any number that could be an address counts.
  */
 bool object_pointer_at(struct object *object, uint64_t address, uint64_t *target);
+/* The name in another file whose address, or whose value, the loader puts there; or NULL. */
+const char *object_import_at(struct object *object, uint64_t address);
 /* The addresses of the functions that run before main, for the caller to free. */
 uint64_t *object_constructors(struct object *object, size_t *count);
 

@@ -212,6 +212,13 @@ const char *object_slot_name(struct object *object, uint64_t slot)
     return name ? *name : NULL;
 }
 
+bool object_is_plt(const struct object *object, uint64_t address)
+{
+    GElf_Shdr header;
+    return gelf_getshdr(elf_section(object->main.elf, ".plt"), &header) &&
+           address - header.sh_addr < header.sh_size;
+}
+
 /* The signed 32 bits at an address, widened; 0 if they are not in the file. */
 static uint64_t distance_at(const struct object *object, uint64_t address)
 {

@@ -11,6 +11,7 @@ struct variable_table {
     struct variable *variables;
     size_t count;
     struct hash pointers; /* an address to its target */
+    struct hash imports;  /* an address to a name */
 };
 
 static void add_variables(Elf *elf, const char *section_name, struct variable_table *table)
@@ -31,7 +32,7 @@ static void add_variables(Elf *elf, const char *section_name, struct variable_ta
         if (name && home_name)
             *ARRAY_PUSH(table->variables, table->count) = (struct variable){
                 name, symbol.st_value, symbol.st_value + symbol.st_size,
-                (home.sh_flags & SHF_WRITE) && !starts_with(home_name, ".data.rel.ro")};
+                .writable = (home.sh_flags & SHF_WRITE) && !starts_with(home_name, ".data.rel.ro")};
     }
 }
 
@@ -62,15 +63,26 @@ static void add_pointer(struct variable_table *table, uint64_t address, uint64_t
 static void add_relocations(struct object *object, Elf_Scn *section, const GElf_Shdr *header)
 {
     Elf_Data *data = elf_getdata(section, NULL);
-    Elf_Data *symbols = elf_getdata(elf_getscn(object->main.elf, header->sh_link), NULL);
+    Elf_Scn *symbol_section = elf_getscn(object->main.elf, header->sh_link);
+    Elf_Data *symbols = elf_getdata(symbol_section, NULL);
+    struct variable_table *table = object->variables;
+    GElf_Shdr symbol_header = {0};
+    gelf_getshdr(symbol_section, &symbol_header);
     GElf_Rela entry;
     for (int i = 0; gelf_getrela(data, i, &entry); i++) {
         GElf_Sym symbol = {0};
         gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol);
         bool own = GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE ||
                    (symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) != STT_TLS);
-        add_pointer(object->variables, entry.r_offset,
-                    own ? symbol.st_value + (uint64_t)entry.r_addend : 0);
+        add_pointer(table, entry.r_offset, own ? symbol.st_value + (uint64_t)entry.r_addend : 0);
+        bool copies = GELF_R_TYPE(entry.r_info) == R_X86_64_COPY;
+        if (symbol.st_name && (copies || symbol.st_shndx == SHN_UNDEF))
+            *(const char **)hash_get(&table->imports, &entry.r_offset, sizeof entry.r_offset,
+                                     sizeof(char *)) =
+                elf_strptr(object->main.elf, symbol_header.sh_link, symbol.st_name);
+        const struct variable *copy = copies ? object_variable_at(object, entry.r_offset) : NULL;
+        if (copy)
+            table->variables[copy - table->variables].copied = true;
     }
 }
 
@@ -118,8 +130,16 @@ void variable_table_free(struct variable_table *table)
     if (!table)
         return;
     hash_free(&table->pointers);
+    hash_free(&table->imports);
     free(table->variables);
     free(table);
+}
+
+const struct variable *object_variables(struct object *object, size_t *count)
+{
+    const struct variable_table *table = variable_table(object);
+    *count = table->count;
+    return table->variables;
 }
 
 const struct variable *object_variable_at(struct object *object, uint64_t address)
@@ -137,6 +157,12 @@ bool object_pointer_at(struct object *object, uint64_t address, uint64_t *target
     if (is)
         *target = word;
     return is;
+}
+
+const char *object_import_at(struct object *object, uint64_t address)
+{
+    const char **name = hash_find(&variable_table(object)->imports, &address, sizeof address);
+    return name ? *name : NULL;
 }
 
 uint64_t *object_constructors(struct object *object, size_t *count)

@@ -38,7 +38,7 @@ struct traced_side {
     struct access_counts accesses;
     uint64_t ops, kernel_ns;
     size_t threads;
-    bool denormals, knows_set_up;
+    bool denormals;
 };
 
 struct traced_ops {
@@ -66,7 +66,8 @@ static bool trace_side(struct trace_session *session, struct traced_ops plan,
     if (!session_run(session, plan.ops, &batch, &counts, &err))
         return false;
     bool ok = fingerprint_take(&traced->fingerprint, &counts, digests);
-    traced->knows_set_up = fingerprint_take(&traced->set_up, &session->set_up, digests);
+    /* Unknown code in a set-up is the linker's or another program's, and reaches none of ours. */
+    fingerprint_take(&traced->set_up, &session->set_up, digests);
     traced->ops = batch.iterations;
     traced->threads = counts.thread_count;
     traced->denormals = counts.denormals;
@@ -134,15 +135,14 @@ static bool compare_files(struct code_evidence *evidence)
     return same;
 }
 
-static bool reach_alike(struct code_evidence *evidence, const struct traced_side traced[SIDES])
+static bool reach_alike(struct code_evidence *evidence, const struct job jobs[SIDES],
+                        const struct traced_side traced[SIDES])
 {
     uint64_t reaches[SIDES];
-    for (int side = OLD; side < SIDES; side++) {
-        if (!traced[side].knows_set_up)
-            return false;
-        reaches[side] = reach_digest(&evidence->reaches[side], &evidence->digests[side],
-                                     &traced[side].fingerprint, &traced[side].set_up);
-    }
+    for (int side = OLD; side < SIDES; side++)
+        reaches[side] =
+            reach_digest(&evidence->reaches[side], &evidence->digests[side],
+                         &traced[side].fingerprint, &traced[side].set_up, jobs[side].program->path);
     return reaches[OLD] == reaches[NEW] && same_stripped_data(evidence->loaded, evidence->digests);
 }
 
@@ -159,7 +159,7 @@ static void compare_traces(struct code_evidence *evidence, const struct job jobs
     double more_work = (double)new->instructions / (double)old->instructions - 1;
     likeness->same &= fabs(more_work) <= SAME_WORK && old->code == new->code;
     likeness->shifted = likeness->same && placements[OLD] != placements[NEW];
-    likeness->same = likeness->same && reach_alike(evidence, traced);
+    likeness->same = likeness->same && reach_alike(evidence, jobs, traced);
     likeness->offsets = MIN(offsets[OLD], offsets[NEW]);
     likeness->instructions_per_op = (double)old->instructions / (double)traced[OLD].ops;
     if (old->hot_count && new->hot_count)

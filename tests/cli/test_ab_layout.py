@@ -141,12 +141,25 @@ class Data(Case):
 
     def test_other_data_counts_for_the_benchmark_that_has_it(self):
         names = ["Table", "Pointer", "Number", "Main", "Constructor", "Store/Fixture"]
-        for change, name in enumerate(names, 1):
+        for change, name in enumerate([*names, "Swapped", "Renamed"], 1):
             self.assertEqual(self.changed(self.built(0), self.built(change)), [name])
 
     def test_data_that_only_moved_is_the_same(self):
-        for flags in ("", "-no-pie -fno-pie", "-Wl,-z,pack-relative-relocs"):
+        for flags in ("", "-no-pie -fno-pie", "-Wl,-z,pack-relative-relocs", "-fuse-ld=gold"):
             self.assertEqual(self.changed(self.built(0, flags), self.built(9, flags)), ["Added"])
+
+    def test_a_change_in_a_library_counts_for_the_benchmarks_that_use_that_part(self):
+        source = PROGRAMS / "verdicts" / "library_data.c"
+        for flags in ("-fPIE", "-fPIC"):
+            sides = [self.dir / flags / side / "bench" for side in ("old", "new")]
+            for period, path in zip((4096, 8192), sides, strict=True):
+                path.parent.mkdir(parents=True)
+                cc = f"gcc -O2 -shared -fPIC -Wl,-soname,libdata.so -DPERIOD={period}"
+                library = build(source, cc=cc, harness=False)
+                link = [library, "-Wl,-z,lazy,-rpath,$ORIGIN"]
+                shutil.copy(library, path.parent / "libdata.so")
+                shutil.copy(build(source, cc=f"gcc -O2 {flags}", link=link), path)
+            self.assertEqual(self.changed(*sides), ["Variable", "Table", "Hook", "Call"])
 
     def test_a_stripped_program_with_other_data_is_not_the_same_code(self):
         sides = [self.dir / "old", self.dir / "new"]

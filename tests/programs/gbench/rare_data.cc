@@ -79,6 +79,23 @@ BENCHMARK_F(Store, Fixture)(benchmark::State &state)
         benchmark::DoNotOptimize(ops += period);
 }
 
+static const long often = 4096, seldom = 8192;
+static const long *volatile choices[] = {CHANGE == 7 ? &seldom : &often,
+                                         CHANGE == 7 ? &often : &seldom};
+static void Swapped(benchmark::State &state)
+{
+    append(state, choices[0]);
+}
+BENCHMARK(Swapped);
+
+static long small = 4096, large = 8192;
+static void Renamed(benchmark::State &state)
+{
+    long *volatile both[] = {CHANGE == 8 ? &large : &small, CHANGE == 8 ? &small : &large};
+    append(state, both[0]);
+}
+BENCHMARK(Renamed);
+
 int main(int argc, char **argv)
 {
     from_main = PERIOD(4);
