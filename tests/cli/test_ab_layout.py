@@ -145,12 +145,12 @@ class Data(Case):
             self.assertEqual(self.changed(self.built(0), self.built(change)), [name])
 
     def test_data_that_only_moved_is_the_same(self):
-        for flags in ("", "-no-pie -fno-pie", "-Wl,-z,pack-relative-relocs", "-fuse-ld=lld"):
+        for flags in ("", "-no-pie -fno-pie", "-Wl,-z,pack-relative-relocs"):
             self.assertEqual(self.changed(self.built(0, flags), self.built(9, flags)), ["Added"])
 
     def test_a_change_in_a_library_counts_for_the_benchmarks_that_use_that_part(self):
         source = PROGRAMS / "verdicts" / "library_data.c"
-        for flags in ("-fPIE", "-fPIC"):
+        for flags in ("-fPIE", "-fPIC -fuse-ld=lld"):
             sides = [self.dir / flags / side / "bench" for side in ("old", "new")]
             for period, path in zip((4096, 8192), sides, strict=True):
                 path.parent.mkdir(parents=True)
