@@ -15,8 +15,9 @@
 #include <sys/param.h>
 
 #define SHORT_TRACE_NS (1.0 * MILLISECOND)
-/* Tracing a longer op would cost more than the horizon that it might save. */
+/* Tracing a longer op or set-up would cost more than the horizon that it might save. */
 #define LONGEST_TRACED_OP_NS (100.0 * MILLISECOND)
+#define LONGEST_TRACED_SET_UP_NS (2 * SECOND)
 /* Counts that differ by less, as where a path depends on an address, are the same work. */
 #define SAME_WORK 0.005
 /* Enough to fill and to miss the largest cache. */
@@ -44,7 +45,7 @@ struct traced_side {
 struct traced_ops {
     uint64_t warm_up_ops, ops;
     enum { MODEL_NOTHING, MODEL_MISSES, MODEL_ACCESSES } model;
-    bool set_up;
+    uint64_t set_up_ns;
 };
 
 static bool trace_side(struct trace_session *session, struct traced_ops plan,
@@ -92,13 +93,14 @@ static bool trace_sides(struct code_evidence *evidence, const struct job jobs[SI
         options.counters.source = SOURCE_AUTO;
         struct job job = jobs[side];
         job.options = &options;
-        struct trace_session session = {.traces_set_up = plan.set_up};
+        struct trace_session session = {.set_up_ns = plan.set_up_ns};
         struct access_pattern *pattern = plan.model == MODEL_ACCESSES ? access_pattern_new() : NULL;
         ok = session_open(&session, &job, TRACE_SITES, &err) &&
              trace_side(&session, plan, pattern, &evidence->digests[side], &traced[side]) &&
              session_finish(&session, &err);
         session_close(&session);
         access_pattern_free(pattern);
+        plan.set_up_ns = traced[side].set_up.instructions ? plan.set_up_ns : 0;
     }
     return ok && traced[OLD].ops == traced[NEW].ops;
 }
@@ -139,6 +141,8 @@ static bool reach_alike(struct code_evidence *evidence, const struct job jobs[SI
                         const struct traced_side traced[SIDES])
 {
     uint64_t reaches[SIDES];
+    if (!traced[OLD].set_up.instructions || !traced[NEW].set_up.instructions)
+        return false;
     for (int side = OLD; side < SIDES; side++)
         reaches[side] =
             reach_digest(&evidence->reaches[side], &evidence->digests[side],
@@ -184,7 +188,10 @@ struct code_likeness code_compare(struct code_evidence *evidence, const struct j
         return likeness;
     uint64_t ops = pace_grow(op_ns, SHORT_TRACE_NS, job_threads(&jobs[OLD]), UINT64_MAX);
     struct traced_side traced[SIDES] = {0};
-    if (trace_sides(evidence, jobs, (struct traced_ops){ops, ops, .set_up = alike}, traced)) {
+    if (trace_sides(
+            evidence, jobs,
+            (struct traced_ops){ops, ops, .set_up_ns = alike ? LONGEST_TRACED_SET_UP_NS : 0},
+            traced)) {
         likeness.same = alike;
         compare_traces(evidence, jobs, traced, &likeness);
     }

@@ -28,6 +28,12 @@ CPERF_BENCH(Virtual) { sink *to = cperf_opaque((sink *)new disk); RARELY(to->flu
 CPERF_BENCH(Callback) { auto call = cperf_opaque(&callback); RARELY(call()); }
 int main(int argc, char **argv) { return cperf_main(argc, argv); }
 """
+SLOW_SET_UP = """#include <cperf.h>
+#include <stdlib.h>
+CPERF_BENCH(Late) { if (system(getenv("SET_UP"))) abort(); CPERF_LOOP(b) cperf_keep(1); }
+int unused(void) { return UNUSED; }
+int main(int argc, char **argv) { return cperf_main(argc, argv); }
+"""
 
 
 def ab(*words, status=0):
@@ -160,6 +166,16 @@ class Data(Case):
                 shutil.copy(library, path.parent / "libdata.so")
                 shutil.copy(build(source, cc=f"gcc -O2 {flags}", link=link), path)
             self.assertEqual(self.changed(*sides), ["Variable", "Table", "Hook", "Call"])
+
+    def test_a_set_up_that_is_slow_under_the_tracer_is_let_go_and_counts_as_changed(self):
+        source, log = self.write("late.c", SLOW_SET_UP), self.dir / "log"
+        sides = [build(source, cc=f"gcc -O2 -DUNUSED={n}") for n in (1, 2)]
+        traced = "grep -q 'TracerPid:.[1-9]' /proc/$$/status"
+        env = {"SET_UP": f"if {traced}; then while {traced}; do sleep 0.1; done; echo >> {log}; fi"}
+        words = ["-format", "json", "-count", 2, "-benchtime", "2ms", *sides]
+        [found] = json.loads(cperf("ab", *words, env=env).stdout)["benchmarks"]
+        self.assertEqual((found["status"], found["same_code"]), ("compared", False))
+        self.assertEqual(log.read_text(), "\n")
 
     def test_a_stripped_program_with_other_data_is_not_the_same_code(self):
         sides = [self.dir / "old", self.dir / "new"]

@@ -1,6 +1,7 @@
 /* Attaches at a worker's loop, or else at the exec, and takes the counts of each batch. */
 #include "runner/instruments/trace/session.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "pprof/symbols/object.h"
 #include "runner/process/keeper.h"
@@ -19,6 +20,14 @@ static bool attach(struct trace_session *session, pid_t pid, struct error *err)
            (!session->sink.consume || tracer_set_sink(session->tracer, &session->sink, err));
 }
 
+static void detach(struct trace_session *session)
+{
+    tracer_close(session->tracer);
+    session->tracer = NULL;
+    session->sink = (struct trace_sink){0};
+    session->set_up_deadline = 0;
+}
+
 static bool on_attach(void *state, pid_t pid, struct error *err)
 {
     struct trace_session *session = state;
@@ -28,7 +37,12 @@ static bool on_attach(void *state, pid_t pid, struct error *err)
 static bool on_greeted(void *state, struct target *target, struct error *err)
 {
     struct trace_session *session = state;
-    return !session->traces_set_up || session->tracer || attach(session, target->pid, err);
+    if (!session->set_up_ns || session->tracer)
+        return true;
+    if (!attach(session, target->pid, err))
+        return false;
+    session->set_up_deadline = clock_now() + session->set_up_ns;
+    return true;
 }
 
 static void on_poll(void *state)
@@ -37,6 +51,9 @@ static void on_poll(void *state)
     struct error ignored; /* the batch fails with it too */
     if (session->window.over)
         session_stop_model(session, &ignored);
+    if (session->set_up_deadline && clock_now() > session->set_up_deadline &&
+        !tracer_holds_a_write(session->tracer))
+        detach(session);
 }
 
 /* The tracer's own reason, if it has one, says more than how the program ended. */
@@ -90,8 +107,10 @@ static bool enter_loop(struct trace_session *session, struct error *err)
     struct wire_batch first;
     if (!target_run(target, MAX(session->warm_up_ops, job_threads(&target->job)), 0, &first, err))
         return blame_tracer(session, err);
+    bool traced_set_up = session->set_up_deadline;
+    session->set_up_deadline = 0;
     return (session->tracer || attach(session, target->pid, err)) &&
-           (!session->traces_set_up || tracer_take(session->tracer, &session->set_up, err)) &&
+           (!traced_set_up || tracer_take(session->tracer, &session->set_up, err)) &&
            tracer_set_harness(session->tracer, target->pid, target->hello.harness_start,
                               target->hello.harness_end, err) &&
            measure_edges(session, err);
@@ -150,13 +169,6 @@ bool session_open(struct trace_session *session, const struct job *job, enum tra
     if (!target_open(&session->target, job, &launch, err))
         return blame_tracer(session, err);
     return !has_harness || enter_loop(session, err);
-}
-
-static void detach(struct trace_session *session)
-{
-    tracer_close(session->tracer);
-    session->tracer = NULL;
-    session->sink = (struct trace_sink){0};
 }
 
 /* What runs at the exit needs no counting, so the tracer goes first if it can. */

@@ -8,8 +8,9 @@
 /* Starts zeroed but for its first two fields, and stays in place. */
 struct trace_session {
     uint64_t warm_up_ops; /* that a worker runs uncounted; at least one for each thread */
-    bool traces_set_up;   /* a worker's, with its warm-up */
-    struct trace_counts set_up;
+    uint64_t set_up_ns;   /* how long to trace a worker's set-up and warm-up; 0 leaves them out */
+    struct trace_counts set_up; /* empty unless they ended in that time */
+    uint64_t set_up_deadline;   /* while they are traced */
     struct target target;
     struct trace_options options;
     struct tracer *tracer;
