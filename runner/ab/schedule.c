@@ -112,11 +112,12 @@ static bool costs_gather_in_heads(const struct slice_log *log)
 
 /*
  * A cold start makes every slice after a wait a little slower, which moves the median of the
- * differences. Work that fell due makes some of them much slower, which moves only the mean.
+ * differences. Work that fell due makes some of them much slower, which moves only the mean, or
+ * most of them by more than a cold start that the length of turns has allowed for.
  */
 static bool costs_follow_waits(const struct slice_log *log)
 {
-    const double real_share = 0.02, sure_errors = 4;
+    const double real_share = 0.02, beyond_cold = 0.1, sure_errors = 4;
     const size_t least_count = 30;
     double usual = median_cost(log), sum = 0, squares = 0;
     double *differences = xcalloc(log->count + 1, sizeof *differences);
@@ -135,7 +136,8 @@ static bool costs_follow_waits(const struct slice_log *log)
     if (count < least_count)
         return false;
     double error = sqrt(fmax(0, squares / n - pow(sum / n, 2)) / n);
-    return sum / n - median > real_share && sum / n > sure_errors * error;
+    double mean = sum / n;
+    return (mean - median > real_share || mean > beyond_cold) && mean > sure_errors * error;
 }
 
 bool schedule_learn_clock(struct schedule *schedule, const struct slice_log logs[SIDES])

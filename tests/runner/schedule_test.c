@@ -116,7 +116,8 @@ static bool waits_cost(double after_other, int period)
 TEST(small_costs_that_only_follow_waits_are_told_from_cold_starts_and_from_ops)
 {
     assert_true(waits_cost(100, 6));
-    assert_false(waits_cost(110, 1000));
+    assert_true(waits_cost(140, 1000));
+    assert_false(waits_cost(104, 1000));
     assert_false(waits_cost(100, 3));
 }
 
