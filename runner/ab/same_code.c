@@ -137,6 +137,16 @@ static bool compare_files(struct code_evidence *evidence)
     return same;
 }
 
+static bool ask_of_files(struct code_evidence *evidence, struct file_answer *answer,
+                         bool (*question)(const struct loaded[SIDES],
+                                          struct function_digests[SIDES]))
+{
+    size_t files = evidence->loaded[OLD].ids.count + evidence->loaded[NEW].ids.count;
+    if (answer->files != files)
+        *answer = (struct file_answer){question(evidence->loaded, evidence->digests), files};
+    return answer->holds;
+}
+
 static bool reach_alike(struct code_evidence *evidence, const struct job jobs[SIDES],
                         const struct traced_side traced[SIDES])
 {
@@ -147,7 +157,8 @@ static bool reach_alike(struct code_evidence *evidence, const struct job jobs[SI
         reaches[side] =
             reach_digest(&evidence->reaches[side], &evidence->digests[side],
                          &traced[side].fingerprint, &traced[side].set_up, jobs[side].program->path);
-    return reaches[OLD] == reaches[NEW] && same_stripped_data(evidence->loaded, evidence->digests);
+    return reaches[OLD] == reaches[NEW] &&
+           ask_of_files(evidence, &evidence->same_stripped_data, same_stripped_data);
 }
 
 static void compare_traces(struct code_evidence *evidence, const struct job jobs[SIDES],
@@ -213,7 +224,7 @@ static double misses_ns(const struct code_evidence *evidence, uint64_t old, uint
 {
     const double plainly = 0.1, many_times = 20;
     bool plain = gap(old, new) > plainly * (double)MAX(old, new);
-    return gap(old, new) * each_ns * (plain ? many_times : !evidence->same_program);
+    return gap(old, new) * each_ns * (plain ? many_times : !evidence->same_program.holds);
 }
 
 /* The most time that other data could explain. The tracer sees few operands. */
@@ -230,9 +241,9 @@ static double other_causes_ns(const struct code_evidence *evidence, const struct
     for (size_t i = 0; i < PATTERN_TLBS; i++)
         ns += misses_ns(evidence, old->accesses.page_misses[i], new->accesses.page_misses[i],
                         cost_ns.page);
-    if (!evidence->same_program)
+    if (!evidence->same_program.holds)
         ns += cost_ns.repeat * (double)old->fingerprint.variable[REPEATS];
-    if (!evidence->same_program && saw_accesses)
+    if (!evidence->same_program.holds && saw_accesses)
         ns += cost_ns.division * gap(old->fingerprint.variable[DIVISIONS],
                                      access_counts_like_divisions(&old->accesses, &new->accesses));
     return ns;
@@ -272,10 +283,7 @@ static bool traces_alike(struct code_evidence *evidence, const struct job jobs[S
 bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES],
                      const struct code_likeness *likeness, uint64_t ops, double change_ns)
 {
-    size_t files = evidence->loaded[OLD].ids.count + evidence->loaded[NEW].ids.count;
-    if (evidence->files_compared != files)
-        evidence->same_program = same_program(evidence->loaded, evidence->digests);
-    evidence->files_compared = files;
+    ask_of_files(evidence, &evidence->same_program, same_program);
     uint64_t modelled = pace_grow(likeness->instructions_per_op, MODELLED_INSTRUCTIONS, 1, ops);
     bool alike = false;
     /* Other data shows every time. A process's random addresses, or a stall in the kernel, do not.
@@ -288,7 +296,7 @@ bool code_only_moved(struct code_evidence *evidence, const struct job jobs[SIDES
                              (struct traced_ops){modelled, modelled, .model = MODEL_ACCESSES},
                              change_ns);
     /* Like equal files, the same program has no rare cost of its own. */
-    return alike && (evidence->same_program ||
+    return alike && (evidence->same_program.holds ||
                      traces_alike(evidence, jobs,
                                   (struct traced_ops){1, ops, .model = MODEL_NOTHING}, change_ns));
 }

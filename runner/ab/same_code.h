@@ -4,13 +4,17 @@
 #include "analysis/likeness/reach.h"
 #include "runner/ab/pair.h"
 
+struct file_answer {
+    bool holds;
+    size_t files; /* that were compared for it; a later benchmark may load more */
+};
+
 /* What holds for all benchmarks of a run. Set `loaded`, and leave the rest zero. */
 struct code_evidence {
     struct loaded *loaded; /* one for each side */
     struct function_digests digests[SIDES];
     struct reach_cache reaches[SIDES];
-    bool same_program;     /* see same_program.h */
-    size_t files_compared; /* for that answer; a later benchmark may load more */
+    struct file_answer same_program, same_stripped_data; /* see same_program.h */
 };
 
 struct code_likeness {

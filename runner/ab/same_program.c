@@ -1,6 +1,7 @@
 /* Digests all the data and all the functions of the files that only one side loads. */
 #include "runner/ab/same_program.h"
 
+#include "base/memory.h"
 #include "base/random.h"
 
 #include <stdlib.h>
@@ -63,27 +64,45 @@ static uint64_t data_digest(struct function_digests *digests, struct object *obj
     return digest;
 }
 
-/* Adds to whichever of `data` and `functions` is not NULL. */
-static bool add_files(const struct loaded *own, const struct loaded *other,
-                      struct function_digests *digests, uint64_t *data, struct hash *functions)
+static void add_functions(struct function_digests *digests, struct object *object,
+                          struct hash *functions)
 {
-    for (size_t i = 0; i < own->paths.count; i++) {
-        if (strings_has(&other->ids, own->ids.items[i]))
-            continue;
-        struct object *object =
-            binaries_open(&digests->binaries, own->paths.items[i], IGNORE_ERROR);
-        if (!object || object_is_stripped(object))
-            return false;
-        if (data)
-            *data += data_digest(digests, object);
-        size_t count = 0;
-        const struct symbol *symbols = functions ? object_symbols(object, &count) : NULL;
-        for (size_t j = 0; j < count; j++) {
-            uint64_t digest = function_digests_at(digests, object, symbols[j].start);
-            hash_get(functions, &digest, sizeof digest, 1);
-        }
+    size_t count;
+    const struct symbol *symbols = object_symbols(object, &count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t digest = function_digests_at(digests, object, symbols[i].start);
+        hash_get(functions, &digest, sizeof digest, 1);
     }
-    return true;
+}
+
+/* The files that only this side loads, for the caller to free. One that cannot be read is NULL. */
+static struct object **own_files(const struct loaded loaded[SIDES], int side,
+                                 struct function_digests *digests, size_t *count)
+{
+    const struct loaded *own = &loaded[side];
+    struct object **files = NULL;
+    *count = 0;
+    for (size_t i = 0; i < own->paths.count; i++)
+        if (!strings_has(&loaded[!side].ids, own->ids.items[i]))
+            *ARRAY_PUSH(files, *count) =
+                binaries_open(&digests->binaries, own->paths.items[i], IGNORE_ERROR);
+    return files;
+}
+
+/* Adds to whichever of `data` and `functions` is not NULL. */
+static bool add_files(const struct loaded loaded[SIDES], int side, struct function_digests *digests,
+                      uint64_t *data, struct hash *functions)
+{
+    size_t count, i = 0;
+    struct object **files = own_files(loaded, side, digests, &count);
+    for (; i < count && files[i] && !object_is_stripped(files[i]); i++) {
+        if (data)
+            *data += data_digest(digests, files[i]);
+        if (functions)
+            add_functions(digests, files[i], functions);
+    }
+    free(files);
+    return i == count;
 }
 
 static bool has_all(const struct hash *whole, const struct hash *part)
@@ -101,10 +120,10 @@ bool same_program(const struct loaded loaded[SIDES], struct function_digests dig
     uint64_t data[SIDES] = {0};
     bool same = true;
     for (int side = OLD; same && side < SIDES; side++)
-        same = add_files(&loaded[side], &loaded[!side], &digests[side], &data[side], NULL);
+        same = add_files(loaded, side, &digests[side], &data[side], NULL);
     same &= data[OLD] == data[NEW];
     for (int side = OLD; same && side < SIDES; side++)
-        same = add_files(&loaded[side], &loaded[!side], &digests[side], NULL, &functions[side]);
+        same = add_files(loaded, side, &digests[side], NULL, &functions[side]);
     same &= has_all(&functions[OLD], &functions[NEW]) || has_all(&functions[NEW], &functions[OLD]);
     hash_free(&functions[OLD]);
     hash_free(&functions[NEW]);
@@ -114,14 +133,13 @@ bool same_program(const struct loaded loaded[SIDES], struct function_digests dig
 bool same_stripped_data(const struct loaded loaded[SIDES], struct function_digests digests[SIDES])
 {
     uint64_t data[SIDES] = {0};
-    for (int side = OLD; side < SIDES; side++)
-        for (size_t i = 0; i < loaded[side].paths.count; i++) {
-            if (strings_has(&loaded[!side].ids, loaded[side].ids.items[i]))
-                continue;
-            struct object *object =
-                binaries_open(&digests[side].binaries, loaded[side].paths.items[i], IGNORE_ERROR);
-            if (object && object_is_stripped(object))
-                data[side] += data_digest(&digests[side], object);
-        }
+    for (int side = OLD; side < SIDES; side++) {
+        size_t count;
+        struct object **files = own_files(loaded, side, &digests[side], &count);
+        for (size_t i = 0; i < count; i++)
+            if (files[i] && object_is_stripped(files[i]))
+                data[side] += data_digest(&digests[side], files[i]);
+        free(files);
+    }
     return data[OLD] == data[NEW];
 }

@@ -135,8 +135,7 @@ static bool costs_follow_waits(const struct slice_log *log)
     free(differences);
     if (count < least_count)
         return false;
-    double error = sqrt(fmax(0, squares / n - pow(sum / n, 2)) / n);
-    double mean = sum / n;
+    double mean = sum / n, error = sqrt(fmax(0, squares / n - mean * mean) / n);
     return (mean - median > real_share || mean > beyond_cold) && mean > sure_errors * error;
 }
 

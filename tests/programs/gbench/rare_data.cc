@@ -2,8 +2,6 @@
 // CHANGE names the one that gets another period; 9 adds a benchmark, and moves the rest.
 #include <benchmark/benchmark.h>
 
-#include <vector>
-
 #define PERIOD(number) (CHANGE == (number) ? 8192L : 4096L)
 
 #if CHANGE == 9
