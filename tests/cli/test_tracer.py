@@ -89,12 +89,15 @@ class Regions(TracerCase):
                     self.assertFalse([k for k in report.of("site") if offset(k[1]) in harness])
 
     def test_a_gather_logs_the_addresses_of_its_lanes(self):
-        binary = program("processes")
-        loads = self.trace("attach log", binary, "loads").values["digest"]
+        def digest(case):
+            # The markers touch the stack, whose place follows the length of the arguments.
+            filler = "-" * (16 - len(case))
+            return self.trace("attach log", program("processes"), case, filler).values["digest"]
+
         for flag, case in (("avx2", "gathers"), ("avx512f", "wide_gather")):
             with self.subTest(case):
                 self.needs_cpu(flag)
-                self.assertEqual(self.trace("attach log", binary, case).values["digest"], loads)
+                self.assertEqual(digest(case), digest("loads"))
 
     def test_divisions_log_their_quotients(self):
         report = self.trace("attach log", program("processes"), "divides")

@@ -294,7 +294,7 @@ static void forks_while_paused(void)
     marker_batch_stop();
 }
 
-/* These three touch the same addresses in the same order, and no others. */
+/* These three touch the same addresses in the same order between their markers. */
 static int table[64];
 static const int indices[16] = {-3, 9, 0, 31, 7, -30, 1, 2, -3, 9, 0, 31, 7, -30, 1, 2};
 
