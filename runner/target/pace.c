@@ -1,4 +1,4 @@
-/* Batch sizes. Whether a batch counts is settled before it runs, so its own time cannot bias it. */
+/* Batch sizes. Whether a batch counts is settled before it runs, but for one long first op. */
 #include "runner/target/pace.h"
 
 #include "base/clock.h"
@@ -38,7 +38,10 @@ bool pace_record(struct pace *pace, uint64_t timed_ns, uint64_t wall_ns)
 {
     uint64_t ran = pace->next, effort_ns = pace_effort(timed_ns, wall_ns);
     uint64_t wanted_ns = pace->benchtime.ns;
-    bool counts = pace->warm || effort_ns >= wanted_ns;
+    /* Only an op that is costly to repeat counts cold. A later batch that is so long met a stall.
+     */
+    bool counts = pace->warm || (!pace->started && effort_ns >= MAX(wanted_ns, LONGEST_SLICE));
+    pace->started = true;
     if (counts) {
         pace->iterations += ran;
         pace->effort_ns += effort_ns;

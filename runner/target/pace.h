@@ -11,6 +11,7 @@ struct pace {
     struct benchtime benchtime;
     uint64_t least;      /* the smallest batch: an iteration for each thread */
     uint64_t next;       /* the size of the next batch; 0 when done */
+    bool started;        /* whether a batch has run */
     bool warm;           /* whether the next batch counts */
     uint64_t iterations; /* in the batches that counted */
     uint64_t effort_ns;  /* their part of -benchtime */

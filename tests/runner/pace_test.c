@@ -42,6 +42,19 @@ TEST(an_op_longer_than_benchtime_runs_once)
     assert_int_equal(simulate((struct benchtime){.ns = SECOND}, 3e9, 3e9).batches, 1);
 }
 
+TEST(a_stall_in_the_warm_up_is_not_the_result)
+{
+    for (unsigned stalled = 0; stalled < 3; stalled++) {
+        struct pace pace = pace_start((struct benchtime){.ns = 10 * MILLISECOND}, 1);
+        for (unsigned batch = 0; pace.next; batch++) {
+            uint64_t ns = 10 * pace.next + (batch == stalled ? 50 * MILLISECOND : 0);
+            pace_record(&pace, ns, ns);
+        }
+        assert_true(pace.iterations > 0);
+        assert_int_equal(pace.effort_ns, 10 * pace.iterations);
+    }
+}
+
 TEST(a_body_that_takes_no_time_stops_at_the_limit)
 {
     struct spent spent = simulate((struct benchtime){.ns = 3600 * SECOND}, 0, 0);
@@ -60,6 +73,7 @@ int main(void)
         cmocka_unit_test(a_run_takes_little_more_than_benchtime_at_any_speed),
         cmocka_unit_test(a_count_of_iterations_is_one_batch),
         cmocka_unit_test(an_op_longer_than_benchtime_runs_once),
+        cmocka_unit_test(a_stall_in_the_warm_up_is_not_the_result),
         cmocka_unit_test(a_body_that_takes_no_time_stops_at_the_limit),
         cmocka_unit_test(a_millisecond_paused_for_each_nanosecond_ends_within_six_times_benchtime),
     };
