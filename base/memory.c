@@ -1,4 +1,4 @@
-/* Checked allocation. */
+/* Checked allocation, and arrays. */
 #include "base/memory.h"
 
 #include <stdarg.h>
@@ -56,4 +56,20 @@ void *array_grow(void *items, size_t count, size_t size)
         items = xrealloc(items, count ? 2 * count : 1, size);
     memset((char *)items + count * size, 0, size);
     return items;
+}
+
+void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
+                       uint64_t address)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        uint64_t number;
+        memcpy(&number, (const char *)items + middle * size + offset, sizeof number);
+        if (number <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? (char *)items + (low - 1) * size : NULL;
 }

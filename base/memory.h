@@ -1,10 +1,11 @@
-/* Allocation that ends the program when memory runs out, and arrays that grow. */
+/* Allocation that ends the program when memory runs out, and arrays that grow or are sorted. */
 #pragma once
 
 #include "base/error.h"
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -40,3 +41,13 @@ static inline int order_doubles(const void *a, const void *b)
 {
     return ORDER(*(const double *)a, *(const double *)b);
 }
+
+/*
+ * Of `count` items that are sorted by a uint64_t at `offset` in each, the last one whose number is
+ * at most `address`; or NULL.
+ */
+void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
+                       uint64_t address);
+#define LAST_STARTING_BY(items, count, address)                                                    \
+    last_at_or_below((items), (count), sizeof *(items), offsetof(typeof(*(items)), start),         \
+                     (address))

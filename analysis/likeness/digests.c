@@ -8,6 +8,9 @@
 #include <Zydis/Zydis.h>
 #include <sys/param.h>
 
+/* A library finds its thread-local variables through this. */
+#define TLS_LOOKUP "__tls_get_addr"
+
 static uint64_t mix_bytes(uint64_t digest, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size; done += sizeof digest) {
@@ -23,6 +26,12 @@ static bool is_address(const struct object *object, uint64_t value)
     return value >= PAGE_BYTES && object_spans(object, value);
 }
 
+uint64_t offset_in_function(struct object *object, uint64_t address)
+{
+    const struct symbol *symbol = object_symbol_at(object, address);
+    return symbol ? address - symbol->start : 0;
+}
+
 uint64_t word_without_address(struct object *object, uint64_t address, size_t size)
 {
     size_t available;
@@ -30,7 +39,7 @@ uint64_t word_without_address(struct object *object, uint64_t address, size_t si
     const uint8_t *bytes = object_bytes(object, address, &available);
     if (size >= sizeof word && object_pointer_at(object, address, &word)) {
         const struct variable *pointee = object_variable_at(object, word);
-        return pointee ? word - pointee->start : 0;
+        return pointee ? word - pointee->start : offset_in_function(object, word);
     }
     if (bytes)
         memcpy(&word, bytes, MIN(sizeof word, MIN(size, available)));
@@ -81,10 +90,19 @@ static void take_operand(struct digested_function *function, uint64_t address,
             *ARRAY_PUSH(function->exits, function->exit_count) =
                 (struct function_exit){0, import, true};
             function->digest = mix_bytes(function->digest, import, strlen(import));
+            function->uses_thread_locals |= starts_with(import, TLS_LOOKUP);
         } else if (known && operand->mem.type == ZYDIS_MEMOP_TYPE_MEM) {
             take_load(function, target, operand->size / 8);
         }
     }
+}
+
+/* %fs also holds the stack protector's value, which no program sets. */
+static bool is_thread_local(const ZydisDecodedOperand *operand)
+{
+    enum { STACK_GUARD = 0x28 };
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           operand->mem.segment == ZYDIS_REGISTER_FS && operand->mem.disp.value != STACK_GUARD;
 }
 
 static void take_latency(struct digested_function *function, uint64_t address,
@@ -115,8 +133,10 @@ static void digest_code(struct digested_function *function, const uint8_t *code)
             ZydisDecoderDecodeFull(&decoder, code, function->end - at, &instruction, operands));
         size_t length = valid ? instruction.length : 1;
         memcpy(bytes, code, length);
-        for (size_t i = 0; valid && i < instruction.operand_count_visible; i++)
+        for (size_t i = 0; valid && i < instruction.operand_count_visible; i++) {
             take_operand(function, at, &instruction, &operands[i], bytes);
+            function->uses_thread_locals |= is_thread_local(&operands[i]);
+        }
         if (valid)
             take_latency(function, at, &instruction);
         function->digest = mix_bytes(function->digest, bytes, length);
@@ -147,6 +167,7 @@ const struct digested_function *function_at(struct function_digests *digests, st
     const struct symbol *symbol = object_symbol_at(object, address);
     if (symbol && strstr(symbol->name, "@plt")) {
         function->import = symbol->name;
+        function->uses_thread_locals = starts_with(symbol->name, TLS_LOOKUP);
         /* The stub of an indirect function has no name, only its resolver's address. */
         function->digest = mix_bytes(0, symbol->name, strcspn(symbol->name, "+"));
     } else {

@@ -23,6 +23,7 @@ struct digested_function {
     struct function_key key;
     uint64_t end, digest;
     const char *import; /* of a PLT stub: "name@plt" */
+    bool uses_thread_locals;
     struct function_exit {
         uint64_t target;
         const char *import; /* in place of a target */
@@ -55,5 +56,7 @@ const struct digested_function *function_callee(struct function_digests *digests
 uint64_t function_with_callees(struct function_digests *digests,
                                const struct digested_function *function, bool follow_jumps);
 
-/* The first word of `size` bytes of data. Of a pointer, only its offset in a variable is left. */
+/* 0 if no symbol covers the address. */
+uint64_t offset_in_function(struct object *object, uint64_t address);
+/* The first word of `size` bytes of data. Of a pointer, only its offset in a symbol is left. */
 uint64_t word_without_address(struct object *object, uint64_t address, size_t size);

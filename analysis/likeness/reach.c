@@ -5,16 +5,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-#include <sys/param.h>
-
-struct digested_variable {
-    struct function_key key;
-    bool writable, copied;
-    uint64_t digest;
-    uint64_t *pointers; /* the addresses of those in it */
-    size_t pointer_count;
-};
-
 /* Each table holds pointers, and is its own queue, since it keeps their order. */
 struct reach {
     struct reach_cache *cache;
@@ -34,30 +24,6 @@ struct start_up {
     struct reach *roots;
     size_t count;
 };
-
-static const struct digested_variable *variable_at(struct reach_cache *cache, struct object *object,
-                                                   uint64_t address)
-{
-    const struct variable *symbol = object_variable_at(object, address);
-    if (!symbol)
-        return NULL;
-    struct function_key key = {object, symbol->start};
-    struct digested_variable *variable =
-        hash_get(&cache->variables, &key, sizeof key, sizeof *variable);
-    if (variable->key.object)
-        return variable;
-    *variable = (struct digested_variable){key, symbol->writable, symbol->copied,
-                                           .digest = symbol->end - key.start};
-    size_t in_file;
-    object_bytes(object, key.start, &in_file);
-    uint64_t end = MIN(symbol->end, key.start + in_file), target;
-    for (uint64_t at = key.start; at < end; at += sizeof target) {
-        variable->digest = random_mix(variable->digest, word_without_address(object, at, end - at));
-        if (end - at >= sizeof target && object_pointer_at(object, at, &target))
-            *ARRAY_PUSH(variable->pointers, variable->pointer_count) = at;
-    }
-    return variable;
-}
 
 static void add_member(struct hash *set, const struct function_key *key, const void *member)
 {
@@ -86,7 +52,8 @@ static uint64_t add_if_function(struct reach *reach, struct object *object, uint
 
 static uint64_t add_if_named(struct reach *reach, struct object *object, uint64_t address)
 {
-    const struct digested_variable *variable = variable_at(reach->cache, object, address);
+    const struct digested_data *variable =
+        data_at(&reach->cache->data, reach->digests, object, address);
     if (!variable)
         return add_if_function(reach, object, address);
     add_member(&reach->variables, &variable->key, variable);
@@ -121,10 +88,26 @@ static uint64_t add_address(struct reach *reach, struct object *object, uint64_t
     return digest;
 }
 
+/* Code names them by offsets that the loader may choose, so they count as one variable. */
+static void add_thread_locals(struct reach *reach)
+{
+    struct function_digests *digests = reach->digests;
+    for (size_t i = 0; i < digests->exporters.count; i++) {
+        struct object *object =
+            binaries_open(&digests->binaries, digests->exporters.items[i], IGNORE_ERROR);
+        const struct digested_data *all =
+            object ? thread_locals_of(&reach->cache->data, object) : NULL;
+        if (all)
+            add_member(&reach->variables, &all->key, all);
+    }
+}
+
 /* What is named where counts too, as the set stays the same if two of its members swap places. */
 static void visit_function(struct reach *reach, const struct digested_function *function)
 {
     uint64_t digest = function_with_callees(reach->digests, function, false);
+    if (function->uses_thread_locals)
+        add_thread_locals(reach);
     for (size_t i = 0; i < function->exit_count; i++)
         add_function(reach, function_callee(reach->digests, function, &function->exits[i]));
     for (size_t i = 0; i < function->mention_count; i++)
@@ -133,7 +116,7 @@ static void visit_function(struct reach *reach, const struct digested_function *
     reach->digest += random_mix(0, digest);
 }
 
-static void visit_variable(struct reach *reach, const struct digested_variable *variable)
+static void visit_variable(struct reach *reach, const struct digested_data *variable)
 {
     struct object *object = variable->key.object;
     uint64_t digest = variable->digest;
@@ -195,7 +178,7 @@ static const struct start_up *start_up_of(const struct reach *reach, struct obje
 
 static bool may_set_up(const struct reach *root, const struct reach *reach)
 {
-    for (const struct digested_variable **at = hash_first(&root->variables); at; at = hash_next(at))
+    for (const struct digested_data **at = hash_first(&root->variables); at; at = hash_next(at))
         if ((*at)->writable && hash_find(&reach->variables, &(*at)->key, sizeof(*at)->key))
             return true;
     return false;
@@ -254,13 +237,11 @@ uint64_t reach_digest(struct reach_cache *cache, struct function_digests *digest
 
 void reach_cache_free(struct reach_cache *cache)
 {
-    for (struct digested_variable *one = hash_first(&cache->variables); one; one = hash_next(one))
-        free(one->pointers);
     for (struct start_up *one = hash_first(&cache->start_ups); one; one = hash_next(one)) {
         for (size_t i = 0; i < one->count; i++)
             reach_free(&one->roots[i]);
         free(one->roots);
     }
-    hash_free(&cache->variables);
+    data_digests_free(&cache->data);
     hash_free(&cache->start_ups);
 }

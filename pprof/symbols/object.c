@@ -110,6 +110,9 @@ static bool read_segments(struct object *object, struct error *err)
     for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &header); i++) {
         if (header.p_type == PT_GNU_EH_FRAME)
             object->frame_index = header.p_vaddr;
+        if (header.p_type == PT_TLS)
+            object->thread_locals =
+                (struct segment){header.p_vaddr, header.p_offset, header.p_filesz, false};
         if (header.p_type == PT_LOAD)
             object->end = header.p_vaddr + header.p_memsz;
         if (header.p_type != PT_LOAD || header.p_filesz == 0)
@@ -264,6 +267,11 @@ const struct segment *object_code_in(const struct object *object, uint64_t offse
     return NULL;
 }
 
+struct segment object_thread_locals(const struct object *object)
+{
+    return object->thread_locals;
+}
+
 const uint8_t *object_bytes(const struct object *object, uint64_t address, size_t *available)
 {
     const struct segment *segment = object_segment_at(object, address);
@@ -280,20 +288,4 @@ Dwarf_Frame *object_call_frame(struct object *object, uint64_t address)
         return frame;
     Dwarf_CFI *debug_frame = dwarf_getcfi(object_dwarf(object));
     return dwarf_cfi_addrframe(debug_frame, address, &frame) == 0 ? frame : NULL;
-}
-
-void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
-                       uint64_t address)
-{
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        uint64_t number;
-        memcpy(&number, (const char *)items + middle * size + offset, sizeof number);
-        if (number <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? (char *)items + (low - 1) * size : NULL;
 }

@@ -48,6 +48,8 @@ const struct segment *object_segment_at(const struct object *object, uint64_t ad
 const struct segment *object_segment_at_offset(const struct object *object, uint64_t offset);
 /* The executable segment that has some of these bytes of the file, or NULL. */
 const struct segment *object_code_in(const struct object *object, uint64_t offset, uint64_t size);
+/* The first values of its thread-local variables, without those that start as zero. */
+struct segment object_thread_locals(const struct object *object);
 /* The code or data at an address and how many bytes follow in its segment, or NULL. */
 const uint8_t *object_bytes(const struct object *object, uint64_t address, size_t *available);
 

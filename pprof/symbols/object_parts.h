@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/memory.h"
+#include "pprof/symbols/object.h"
 
 #include <elfutils/libdw.h>
 #include <gelf.h>
@@ -23,6 +25,7 @@ struct object {
     size_t segment_count;
     uint64_t end;         /* of what it has in memory */
     uint64_t frame_index; /* the address of .eh_frame_hdr, or 0 */
+    struct segment thread_locals;
     struct hash texts;
     struct hash unit_verdicts; /* a Dwarf_CU's address to its enum optimization */
     /* Each of these is read when it is first needed. */
@@ -58,13 +61,3 @@ Dwarf_Frame *object_call_frame(struct object *object, uint64_t address);
 void symbol_table_free(struct symbol_table *table);
 void variable_table_free(struct variable_table *table);
 void debug_info_free(struct debug_info *info);
-
-/*
- * Of `count` items that are sorted by a uint64_t at `offset` in each, the last one whose number is
- * at most `address`; or NULL.
- */
-void *last_at_or_below(const void *items, size_t count, size_t size, size_t offset,
-                       uint64_t address);
-#define LAST_STARTING_BY(items, count, address)                                                    \
-    last_at_or_below((items), (count), sizeof *(items), offsetof(typeof(*(items)), start),         \
-                     (address))

@@ -150,9 +150,19 @@ class Data(Case):
         for change, name in enumerate([*names, "Swapped", "Renamed"], 1):
             self.assertEqual(self.changed(self.built(0), self.built(change)), [name])
 
+    def test_a_constant_without_a_symbol_counts_for_the_benchmark_that_has_it(self):
+        for change, name in enumerate(["Text", "TextPointer", "Local", "Switch"], 9):
+            self.assertEqual(self.changed(self.built(0), self.built(change)), [name])
+        sides = [suite("rare_data", cc=f"clang++ -O2 -DCHANGE={change}") for change in (0, 12)]
+        self.assertEqual(self.changed(*sides), ["Switch"])
+
+    def test_a_thread_local_variable_counts(self):
+        for change, flags in ((13, ""), (14, "-DSETS_THREAD_LOCAL")):
+            self.assertIn("Thread", self.changed(self.built(0, flags), self.built(change, flags)))
+
     def test_data_that_only_moved_is_the_same(self):
         for flags in ("", "-no-pie -fno-pie", "-Wl,-z,pack-relative-relocs"):
-            self.assertEqual(self.changed(self.built(0, flags), self.built(9, flags)), ["Added"])
+            self.assertEqual(self.changed(self.built(0, flags), self.built(99, flags)), ["Added"])
 
     def test_a_change_in_a_library_counts_for_the_benchmarks_that_use_that_part(self):
         source = PROGRAMS / "verdicts" / "library_data.c"

@@ -1,15 +1,17 @@
 // Each benchmark has a cost too rare for a short trace, whose period comes from another place.
-// CHANGE names the one that gets another period; 9 adds a benchmark, and moves the rest.
+// CHANGE names the one that gets another period; 99 adds a benchmark, and moves the rest.
 #include <benchmark/benchmark.h>
 
 #define PERIOD(number) (CHANGE == (number) ? 8192L : 4096L)
 
-#if CHANGE == 9
+#if CHANGE == 99
 static long added_data[100] = {1};
 static void Added(benchmark::State &state)
 {
     for (auto _ : state)
         benchmark::DoNotOptimize(added_data);
+    const char *text = "added text";
+    benchmark::DoNotOptimize(text);
 }
 BENCHMARK(Added);
 #endif
@@ -94,9 +96,84 @@ static void Renamed(benchmark::State &state)
 }
 BENCHMARK(Renamed);
 
+static void Text(benchmark::State &state)
+{
+    const char *setting = CHANGE == 9 ? "period=8192" : "period=4096", *tail = "96";
+    benchmark::DoNotOptimize(setting);
+    benchmark::DoNotOptimize(tail);
+    long period = setting[7];
+    append(state, &period);
+}
+BENCHMARK(Text);
+
+static const char *volatile configured = CHANGE == 10 ? "every 8k" : "every 4k";
+static void TextPointer(benchmark::State &state)
+{
+    long period = configured[6];
+    append(state, &period);
+}
+BENCHMARK(TextPointer);
+
+static void Local(benchmark::State &state)
+{
+#define TEN(x) x, 2, 3, 4, 5, 6, 7, 8, 9, 10
+    const long periods[] = {TEN(65), TEN(0), TEN(1), TEN(PERIOD(11)), TEN(1), TEN(1)};
+    append(state, &periods[30]);
+}
+BENCHMARK(Local);
+
+// A table of results under clang, and under gcc a table of jumps.
+__attribute__((noinline)) static long period_of(int level)
+{
+    switch (level) {
+    case 0:
+    case CHANGE == 12 ? 6:
+        7 : return 4096;
+    case 1:
+    case CHANGE == 12 ? 7:
+        6 : return 8192;
+    case 2:
+        return 17;
+    case 3:
+        return 300;
+    case 4:
+        return 5;
+    case 5:
+        return 1000;
+    }
+    return 1;
+}
+static void Switch(benchmark::State &state)
+{
+    int level = 7;
+    benchmark::DoNotOptimize(level);
+    long period = period_of(level);
+    append(state, &period);
+}
+BENCHMARK(Switch);
+
+static thread_local long own = PERIOD(13), own_from_main;
+static void Thread(benchmark::State &state)
+{
+    append(state, &own);
+    benchmark::DoNotOptimize(own_from_main);
+}
+BENCHMARK(Thread);
+
+static void File(benchmark::State &state)
+{
+    const char *file = CHANGE == 99 ? "/builds/head/log.cc" : "/base/log.cc";
+    for (auto _ : state)
+        benchmark::DoNotOptimize(file);
+}
+BENCHMARK(File);
+
 int main(int argc, char **argv)
 {
     from_main = PERIOD(4);
+#ifdef SETS_THREAD_LOCAL
+    own_from_main = PERIOD(14);
+#endif
     benchmark::Initialize(&argc, argv);
     benchmark::RunSpecifiedBenchmarks();
 }
