@@ -4,8 +4,11 @@
 #include "base/memory.h"
 #include "base/random.h"
 
+#include <Zydis/Zydis.h>
 #include <ctype.h>
 #include <sys/param.h>
+
+enum { RIP_RELATIVE = 5 }; /* ModRM's r/m, with mod 0 */
 
 /* Of one file: each place where a piece of data may start or a section ends, in order. */
 struct unnamed_starts {
@@ -68,19 +71,45 @@ static int order_addresses(const void *a, const void *b)
     return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void find_starts(struct unnamed_starts *starts, struct function_digests *digests,
-                        struct object *object)
+static void add_start(struct unnamed_starts *starts, uint64_t address)
+{
+    *ARRAY_PUSH(starts->addresses, starts->count) = address;
+}
+
+/* It reads every function of the file, so it decodes no operands, and keeps no digest. */
+static void add_mentions(struct unnamed_starts *starts, struct object *object,
+                         const struct symbol *function)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
+    size_t size;
+    const uint8_t *code = object_bytes(object, function->start, &size);
+    size = MIN(size, function->end - function->start);
+    bool fixed = !object_is_movable(object);
+    ZydisDecodedInstruction one;
+    for (size_t done = 0; done < size && ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(
+                                             &decoder, NULL, code + done, size - done, &one));) {
+        done += one.length;
+        uint64_t displacement = (uint64_t)one.raw.disp.value, immediate = one.raw.imm[0].value.u;
+        if (one.raw.disp.size && one.raw.modrm.mod == 0 && one.raw.modrm.rm == RIP_RELATIVE)
+            add_start(starts, function->start + done + displacement);
+        else if (fixed && object_spans(object, displacement))
+            add_start(starts, displacement);
+        if (fixed && !one.raw.imm[0].is_relative && object_spans(object, immediate))
+            add_start(starts, immediate);
+    }
+}
+
+static void find_starts(struct unnamed_starts *starts, struct object *object)
 {
     size_t count;
     const struct symbol *symbols = object_symbols(object, &count);
-    for (size_t i = 0; i < count; i++) {
-        const struct digested_function *function = function_at(digests, object, symbols[i].start);
-        for (size_t j = 0; function && j < function->mention_count; j++)
-            *ARRAY_PUSH(starts->addresses, starts->count) = function->mentions[j];
-    }
+    for (size_t i = 0; i < count; i++)
+        add_mentions(starts, object, &symbols[i]);
     const struct variable *variables = object_variables(object, &count);
     for (size_t i = 0; i < count; i++)
-        *ARRAY_PUSH(starts->addresses, starts->count) = variables[i].start;
+        add_start(starts, variables[i].start);
     starts->sections = object_data_sections(object, &starts->section_count);
     for (size_t i = 0; i < starts->section_count; i++) {
         const struct data_section *section = &starts->sections[i];
@@ -88,8 +117,8 @@ static void find_starts(struct unnamed_starts *starts, struct function_digests *
         for (uint64_t at = roundup(section->address, sizeof target);
              at < end && object_segment_at(object, at); at += sizeof target)
             if (object_pointer_at(object, at, &target))
-                *ARRAY_PUSH(starts->addresses, starts->count) = target;
-        *ARRAY_PUSH(starts->addresses, starts->count) = end;
+                add_start(starts, target);
+        add_start(starts, end);
     }
     ARRAY_SORT(starts->addresses, starts->count, order_addresses);
 }
@@ -103,7 +132,7 @@ static uint64_t unnamed_end(struct data_digests *known, struct function_digests 
     struct unnamed_starts *starts =
         hash_get(&known->unnamed_starts, &object, sizeof(void *), sizeof *starts);
     if (!starts->count)
-        find_starts(starts, digests, object);
+        find_starts(starts, object);
     bool inside = false;
     for (size_t i = 0; i < starts->section_count; i++)
         inside |= address - starts->sections[i].address < starts->sections[i].size;

@@ -110,9 +110,6 @@ static bool read_segments(struct object *object, struct error *err)
     for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &header); i++) {
         if (header.p_type == PT_GNU_EH_FRAME)
             object->frame_index = header.p_vaddr;
-        if (header.p_type == PT_TLS)
-            object->thread_locals =
-                (struct segment){header.p_vaddr, header.p_offset, header.p_filesz, false};
         if (header.p_type == PT_LOAD)
             object->end = header.p_vaddr + header.p_memsz;
         if (header.p_type != PT_LOAD || header.p_filesz == 0)
@@ -269,7 +266,11 @@ const struct segment *object_code_in(const struct object *object, uint64_t offse
 
 struct segment object_thread_locals(const struct object *object)
 {
-    return object->thread_locals;
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(object->main.elf, i, &header); i++)
+        if (header.p_type == PT_TLS)
+            return (struct segment){header.p_vaddr, header.p_offset, header.p_filesz, false};
+    return (struct segment){0};
 }
 
 const uint8_t *object_bytes(const struct object *object, uint64_t address, size_t *available)

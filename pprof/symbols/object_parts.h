@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/memory.h"
-#include "pprof/symbols/object.h"
 
 #include <elfutils/libdw.h>
 #include <gelf.h>
@@ -25,7 +23,6 @@ struct object {
     size_t segment_count;
     uint64_t end;         /* of what it has in memory */
     uint64_t frame_index; /* the address of .eh_frame_hdr, or 0 */
-    struct segment thread_locals;
     struct hash texts;
     struct hash unit_verdicts; /* a Dwarf_CU's address to its enum optimization */
     /* Each of these is read when it is first needed. */
