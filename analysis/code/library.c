@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-/* What the subtraction of all stacks may leave. */
+/* The share of a cost that the subtraction of all stacks may leave, with either sign. */
 #define ROUNDING 1e-9
 
 /* Each round moves costs at least one call upwards. */
@@ -137,19 +137,28 @@ static bool pass_on(const struct routine *routine, struct hash *pending)
     return true;
 }
 
+/* What is left of a routine's own costs once its stacks have taken theirs. */
+static void add_remainder(const struct routine *routine, struct costs *left)
+{
+    struct costs all = {0};
+    for (size_t i = 0; i < routine->count; i++) {
+        struct costs own = own_costs(&routine->code[i]);
+        costs_add(&all, &own, 1);
+    }
+    costs_add(left, &all, 1);
+    for (int cost = 0; cost < COST_COUNT; cost++)
+        if (fabs(left->of[cost]) <= ROUNDING * fabs(all.of[cost]))
+            left->of[cost] = 0;
+}
+
 void charge_libraries(struct side *side, struct costs rest[CALLED_CLASSES])
 {
     struct hash pending = {0};
-    for (size_t i = 0; i < side->count; i++) {
-        const struct routine *routine = side->routines[i];
-        struct costs *costs = routine->in_library ? passing(&pending, routine) : NULL;
-        for (size_t j = 0; costs && j < routine->count; j++) {
-            struct costs own = own_costs(&routine->code[j]);
-            costs_add(&costs[CLASS_LIBRARY], &own, 1);
-        }
-    }
     for (size_t i = 0; i < side->stack_count; i++)
         charge_stack(&side->stacks[i], side->sampled, &pending);
+    for (size_t i = 0; i < side->count; i++)
+        if (side->routines[i]->in_library)
+            add_remainder(side->routines[i], passing(&pending, side->routines[i]) + CLASS_LIBRARY);
     bool moved = true;
     for (int round = 0; moved && round < MAX_ROUNDS; round++) {
         moved = false;

@@ -146,12 +146,43 @@ TEST(no_time_is_given_to_two_findings)
     }
 }
 
+/* Stacks give all of a library's count to one of its callers. In doubles it may not come out even.
+ */
+TEST(rounding_leaves_no_cost_for_a_caller_that_has_no_stack)
+{
+    static const double counts[][3] = {{0.3, 0.1, 0.2}, {0.4, 0.1, 0.3}};
+    const double scale = 0x1p30;
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        struct scene scene = {0};
+        struct side *side = &scene.analysis.sides[NEW];
+        struct routine *library = routine_from_bytes("memset", (uint8_t[]){0xc3}, 1, 0x2000);
+        struct routine *callers[2];
+        for (size_t j = 0; j < COUNT_OF(callers); j++) {
+            callers[j] = calling("memset", ASSEMBLE("call *%%r12; ret"));
+            routine_rename(callers[j], j ? "g" : "h");
+            *ARRAY_PUSH(library->calls, library->call_count) =
+                (struct call){callers[j]->code, 1, 0};
+            struct code_stack *stack = ARRAY_PUSH(side->stacks, side->stack_count);
+            *ARRAY_PUSH(stack->frames, stack->depth) = library->code;
+            *ARRAY_PUSH(stack->frames, stack->depth) = callers[0]->code;
+            stack->count = counts[i][1 + j] * scale;
+            add_side(&scene, NEW, callers[j], STRETCHES({2, scale, 0, 0}));
+        }
+        add_side(&scene, NEW, library, STRETCHES({1, counts[i][0] * scale, 0, 0}));
+        add_side(&scene, OLD, ASSEMBLE("ret"), STRETCHES({1, 1, 0, 0}));
+        analyse(&scene, 300, 300);
+        assert_true(cost_at(callers[1]->code, CLASS_BIT(CLASS_LIBRARY), COST_INSTRUCTIONS) == 0);
+        tear_down(&scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cells_sum_to_what_ran_and_no_instruction_stands_twice),
         cmocka_unit_test(the_places_sum_to_what_ran_and_their_classes_to_the_places),
         cmocka_unit_test(no_time_is_given_to_two_findings),
+        cmocka_unit_test(rounding_leaves_no_cost_for_a_caller_that_has_no_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

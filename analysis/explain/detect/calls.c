@@ -52,7 +52,9 @@ static const struct instruction *spare_calls(const struct view *view, struct str
     double all = cost_in(view->mine, LIBRARY, view->exact ? COST_INSTRUCTIONS : COST_TIME);
     for (size_t i = 0; i < view->mine->count; i++) {
         const struct instruction *at = view->mine->code[i];
-        double cost = at->called && is_live_call(at) ? library_cost(view, at) : 0;
+        if (!at->called || !is_live_call(at))
+            continue;
+        double cost = library_cost(view, at);
         if (cost <= TRACE * all || !does_without(view, at))
             continue;
         *total += cost;
