@@ -5,7 +5,7 @@
 
 /* What has been read of one side's data so far. Starts zeroed, and borrows from the digests. */
 struct data_digests {
-    struct hash data, unnamed_starts;
+    struct hash data, unnamed;
 };
 
 /* A variable, a constant without a symbol, or all the thread-local variables of a file. */

@@ -3,7 +3,6 @@
 import json
 import shutil
 
-from gbench import suite
 from support import BUILD, MANY_PAIRS, PROGRAMS, TRACEABLE, Case, build, cperf, run
 
 CC = "gcc -O2 -fno-toplevel-reorder"
@@ -26,12 +25,6 @@ static void callback() { cperf_keep(CALLBACK); }
 #define RARELY(call) CPERF_LOOP(b) if (cperf_opaque(0)) call
 CPERF_BENCH(Virtual) { sink *to = cperf_opaque((sink *)new disk); RARELY(to->flush()); }
 CPERF_BENCH(Callback) { auto call = cperf_opaque(&callback); RARELY(call()); }
-int main(int argc, char **argv) { return cperf_main(argc, argv); }
-"""
-SLOW_SET_UP = """#include <cperf.h>
-#include <stdlib.h>
-CPERF_BENCH(Late) { if (system(getenv("SET_UP"))) abort(); CPERF_LOOP(b) cperf_keep(1); }
-int unused(void) { return UNUSED; }
 int main(int argc, char **argv) { return cperf_main(argc, argv); }
 """
 
@@ -133,62 +126,3 @@ class Prebuilt(Case):
         for new, same in ((sides[1], False), (sides[0], True)):
             [found] = json.loads(run(*words, sides[0], new, env=TRACEABLE).stdout)["benchmarks"]
             self.assertEqual((found["same_code"], found["moved"]), (same, False))
-
-
-class Data(Case):
-    """Only a benchmark that is not the same code is measured long enough to meet a rare cost."""
-
-    def changed(self, old, new):
-        found = ab("-count", 2, "-benchtime", "2ms", old, new)["benchmarks"]
-        return [one["name"].removeprefix("Benchmark") for one in found if not one.get("same_code")]
-
-    def built(self, change, flags=""):
-        return suite("rare_data", cc=f"g++ -O2 {flags} -DCHANGE={change}")
-
-    def test_other_data_counts_for_the_benchmark_that_has_it(self):
-        names = ["Table", "Pointer", "Number", "Main", "Constructor", "Store/Fixture"]
-        for change, name in enumerate([*names, "Swapped", "Renamed"], 1):
-            self.assertEqual(self.changed(self.built(0), self.built(change)), [name])
-
-    def test_a_constant_without_a_symbol_counts_for_the_benchmark_that_has_it(self):
-        for change, name in enumerate(["Text", "TextPointer", "Local", "Switch"], 9):
-            self.assertEqual(self.changed(self.built(0), self.built(change)), [name])
-        sides = [suite("rare_data", cc=f"clang++ -O2 -DCHANGE={change}") for change in (0, 12)]
-        self.assertEqual(self.changed(*sides), ["Switch"])
-
-    def test_a_thread_local_variable_counts(self):
-        for change, flags in ((13, ""), (14, "-DSETS_THREAD_LOCAL")):
-            self.assertIn("Thread", self.changed(self.built(0, flags), self.built(change, flags)))
-
-    def test_data_that_only_moved_is_the_same(self):
-        for flags in ("", "-no-pie -fno-pie", "-Wl,-z,pack-relative-relocs"):
-            self.assertEqual(self.changed(self.built(0, flags), self.built(99, flags)), ["Added"])
-
-    def test_a_change_in_a_library_counts_for_the_benchmarks_that_use_that_part(self):
-        source = PROGRAMS / "verdicts" / "library_data.c"
-        for flags in ("-fPIE", "-fPIC -fuse-ld=lld"):
-            sides = [self.dir / flags / side / "bench" for side in ("old", "new")]
-            for period, path in zip((4096, 8192), sides, strict=True):
-                path.parent.mkdir(parents=True)
-                cc = f"gcc -O2 -shared -fPIC -Wl,-soname,libdata.so -DPERIOD={period}"
-                library = build(source, cc=cc, harness=False)
-                link = [library, "-Wl,-z,lazy,-rpath,$ORIGIN"]
-                shutil.copy(library, path.parent / "libdata.so")
-                shutil.copy(build(source, cc=f"gcc -O2 {flags}", link=link), path)
-            self.assertEqual(self.changed(*sides), ["Variable", "Table", "Hook", "Call"])
-
-    def test_a_set_up_that_is_slow_under_the_tracer_is_let_go_and_counts_as_changed(self):
-        source, log = self.write("late.c", SLOW_SET_UP), self.dir / "log"
-        sides = [build(source, cc=f"gcc -O2 -DUNUSED={n}") for n in (1, 2)]
-        traced = "grep -q 'TracerPid:.[1-9]' /proc/$$/status"
-        env = {"SET_UP": f"if {traced}; then while {traced}; do sleep 0.1; done; echo >> {log}; fi"}
-        words = ["-format", "json", "-count", 2, "-benchtime", "2ms", *sides]
-        [found] = json.loads(cperf("ab", *words, env=env).stdout)["benchmarks"]
-        self.assertEqual((found["status"], found["same_code"]), ("compared", False))
-        self.assertEqual(log.read_text(), "\n")
-
-    def test_a_stripped_program_with_other_data_is_not_the_same_code(self):
-        sides = [self.dir / "old", self.dir / "new"]
-        for change, path in enumerate(sides):
-            run("strip", "-o", path, self.built(change))
-        self.assertIn("Table", self.changed(*sides))

@@ -2,6 +2,8 @@
 // CHANGE names the one that gets another period; 99 adds a benchmark, and moves the rest.
 #include <benchmark/benchmark.h>
 
+#include <string>
+
 #define PERIOD(number) (CHANGE == (number) ? 8192L : 4096L)
 
 #if CHANGE == 99
@@ -98,10 +100,12 @@ BENCHMARK(Renamed);
 
 static void Text(benchmark::State &state)
 {
-    const char *setting = CHANGE == 9 ? "period=8192" : "period=4096", *tail = "96";
+    const char *setting = CHANGE == 9 ? "/é/8192/log" : "/é/4096/log", *tail = "096/log";
+    const char *other_tail = "192/log";
     benchmark::DoNotOptimize(setting);
     benchmark::DoNotOptimize(tail);
-    long period = setting[7];
+    benchmark::DoNotOptimize(other_tail);
+    long period = setting[4];
     append(state, &period);
 }
 BENCHMARK(Text);
@@ -160,9 +164,32 @@ static void Thread(benchmark::State &state)
 }
 BENCHMARK(Thread);
 
+// gcc names only the end of this text.
+static void String(benchmark::State &state)
+{
+    for (auto _ : state) {
+        std::string setting =
+            CHANGE == 15 ? "flush the log every 8192 writes" : "flush the log every 4096 writes";
+        setting += "!";
+        benchmark::DoNotOptimize(setting);
+    }
+}
+BENCHMARK(String);
+
+// clang stores distances to these.
+static void Names(benchmark::State &state)
+{
+    static const char *const names[] = {"never", CHANGE == 16 ? "8 KiB" : "4 KiB", "always"};
+    int level = 1;
+    benchmark::DoNotOptimize(level);
+    long period = *names[level];
+    append(state, &period);
+}
+BENCHMARK(Names);
+
 static void File(benchmark::State &state)
 {
-    const char *file = CHANGE == 99 ? "/builds/head/log.cc" : "/base/log.cc";
+    const char *file = CHANGE == 99 ? "at /builds/head/log.cc:7" : "at base/log.cc:7";
     for (auto _ : state)
         benchmark::DoNotOptimize(file);
 }
