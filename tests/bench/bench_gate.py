@@ -90,6 +90,10 @@ def padding():
     rate("padding, prebuilt", lambda pad: prebuilt(f"-DPAD={pad}"), [])
 
 
+def changed():
+    rate("ten changed and padding", lambda pad: linked(f"-DCHANGED=1 -DPAD={pad}"), [])
+
+
 def slower():
     rate("one 5% slower", lambda _: linked("-DSLOWER=1"), ["Chain/n=1024"])
 
@@ -105,7 +109,9 @@ def precision():
     target("1% slower: found", found, at_least=90, unit="%")
 
 
-PARTS = {part.__name__: part for part in (speed, precision, layout, equal, slower, padding)}
+PARTS = {
+    part.__name__: part for part in (speed, precision, layout, equal, slower, padding, changed)
+}
 names = os.environ.get("PARTS", " ".join(PARTS)).split()
 if not PARTS.keys() >= set(names):
     sys.exit(f"$PARTS takes: {' '.join(PARTS)}")
