@@ -41,14 +41,17 @@ static void take_text(struct digested_data *data, uint64_t address, size_t lengt
 }
 
 /* Returns false if it is no table of distances. */
-static bool take_distances(struct digested_data *data, struct address_range range)
+static bool take_distances(struct digested_data *data, struct function_digests *digests,
+                           struct address_range range)
 {
     struct object *object = data->key.object;
     size_t count = distances_in(object, range);
     for (size_t i = 0; i < count; i++) {
         uint64_t target = distance_target(object, range.start, i);
-        if (is_jump_target(object, target))
-            data->digest = random_mix(data->digest, offset_in_function(object, target));
+        const struct symbol *function = jump_target_function(object, target);
+        if (function)
+            data->digest = random_mix(random_mix(data->digest, target - function->start),
+                                      function_digests_at(digests, object, function->start));
         else
             take_text(data, target, text_length_at(object, target));
     }
@@ -101,7 +104,7 @@ const struct digested_data *data_at(struct data_digests *known, struct function_
     if (symbol)
         *data = (struct digested_data){key, symbol->writable, symbol->copied,
                                        .digest = range.end - range.start};
-    if (!data->writable && take_distances(data, range))
+    if (!data->writable && take_distances(data, digests, range))
         return data;
     if (symbol)
         take_words(data, range.start, range.end);

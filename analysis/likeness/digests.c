@@ -26,7 +26,7 @@ static bool is_address(const struct object *object, uint64_t value)
     return value >= PAGE_BYTES && object_spans(object, value);
 }
 
-uint64_t offset_in_function(struct object *object, uint64_t address)
+static uint64_t offset_in_function(struct object *object, uint64_t address)
 {
     const struct symbol *symbol = object_symbol_at(object, address);
     return symbol ? address - symbol->start : 0;

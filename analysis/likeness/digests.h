@@ -56,7 +56,5 @@ const struct digested_function *function_callee(struct function_digests *digests
 uint64_t function_with_callees(struct function_digests *digests,
                                const struct digested_function *function, bool follow_jumps);
 
-/* 0 if no symbol covers the address. */
-uint64_t offset_in_function(struct object *object, uint64_t address);
 /* The first word of `size` bytes of data. Of a pointer, only its offset in a symbol is left. */
 uint64_t word_without_address(struct object *object, uint64_t address, size_t size);

@@ -47,9 +47,10 @@ uint64_t distance_target(const struct object *object, uint64_t table, size_t ind
 }
 
 /* A case that cannot happen leads to its function's end. */
-bool is_jump_target(struct object *object, uint64_t address)
+const struct symbol *jump_target_function(struct object *object, uint64_t address)
 {
-    return object_symbol_at(object, address) || object_symbol_at(object, address - 1);
+    const struct symbol *symbol = object_symbol_at(object, address);
+    return symbol ? symbol : object_symbol_at(object, address - 1);
 }
 
 /* Plain numbers may lead into text too, but seldom to its start. Only zeroes may follow a table. */
@@ -60,7 +61,7 @@ size_t distances_in(struct object *object, struct address_range range)
         uint64_t target = distance_target(object, range.start, i);
         if (target == range.start && count)
             continue;
-        bool is_code = is_jump_target(object, target);
+        bool is_code = jump_target_function(object, target) != NULL;
         if (count < i || !(is_code || is_text(byte_at(object, target))))
             return 0;
         count++;

@@ -30,4 +30,5 @@ size_t text_length_at(const struct object *object, uint64_t address);
  */
 size_t distances_in(struct object *object, struct address_range range);
 uint64_t distance_target(const struct object *object, uint64_t table, size_t index);
-bool is_jump_target(struct object *object, uint64_t address);
+/* NULL if the address is not in code. */
+const struct symbol *jump_target_function(struct object *object, uint64_t address);

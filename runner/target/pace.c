@@ -38,8 +38,7 @@ bool pace_record(struct pace *pace, uint64_t timed_ns, uint64_t wall_ns)
 {
     uint64_t ran = pace->next, effort_ns = pace_effort(timed_ns, wall_ns);
     uint64_t wanted_ns = pace->benchtime.ns;
-    /* Only an op that is costly to repeat counts cold. A later batch that is so long met a stall.
-     */
+    /* Only a first op that is costly to repeat counts cold: a later long batch met a stall. */
     bool counts = pace->warm || (!pace->started && effort_ns >= MAX(wanted_ns, LONGEST_SLICE));
     pace->started = true;
     if (counts) {

@@ -18,7 +18,9 @@ class Data(Case):
     """Only a benchmark that is not the same code is measured long enough to meet a rare cost."""
 
     def changed(self, old, new):
-        done = cperf("ab", "-format", "json", "-count", 2, "-benchtime", "2ms", old, new)
+        # A change in time that is significant by chance may be `moved`, and so the same code.
+        flags = ["-count", 2, "-benchtime", "2ms", "-alpha", "1e-6"]
+        done = cperf("ab", "-format", "json", *flags, old, new)
         found = json.loads(done.stdout)["benchmarks"]
         return [one["name"].removeprefix("Benchmark") for one in found if not one.get("same_code")]
 
