@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-/* The share of a cost that the subtraction of all stacks may leave, with either sign. */
+/* A cost this small, in itself or as a share of what stacks were subtracted from, is nothing. */
 #define ROUNDING 1e-9
 
 /* Each round moves costs at least one call upwards. */

@@ -129,13 +129,14 @@ BENCHMARK(Local);
 // A table of results under clang, and under gcc a table of jumps.
 __attribute__((noinline)) static long period_of(int level)
 {
+    enum { OFTEN = CHANGE == 12 ? 6 : 7, SELDOM = CHANGE == 12 ? 7 : 6 };
     switch (level) {
     case 0:
-    case CHANGE == 12 ? 6:
-        7 : return 4096;
+    case OFTEN:
+        return 4096;
     case 1:
-    case CHANGE == 12 ? 7:
-        6 : return 8192;
+    case SELDOM:
+        return 8192;
     case 2:
         return 17;
     case 3:
